@@ -1,0 +1,67 @@
+#include "cli/Arguments.h"
+
+#include <cmath>
+
+namespace fuelscope::cli {
+namespace {
+
+template <typename Setting, typename Given>
+void overlay(Setting& setting, const std::optional<Given>& given) {
+    if (given)
+        setting = *given;
+}
+
+void overlay(std::chrono::milliseconds& setting, const std::optional<double>& seconds) {
+    if (seconds)
+        setting = std::chrono::milliseconds(std::lround(*seconds * 1000));
+}
+
+void extend(std::vector<std::string>& setting, const std::vector<std::string>& given) {
+    setting.insert(setting.end(), given.begin(), given.end());
+}
+
+} // namespace
+
+Result<project::Project> Arguments::toProject() const {
+    project::Project project = FS_TRY(project::openProject(input));
+
+    compile::Options& compiling = project.compile;
+    if (architecture)
+        compiling.architecture = FS_TRY(compile::normalisedArchitecture(*architecture));
+    extend(compiling.defines, defines);
+    extend(compiling.includeFolders, includeFolders);
+    compiling.debug |= debug;
+    compiling.fastMath |= fastMath;
+    overlay(compiling.optimisation, optimisation);
+    overlay(compiling.flushDenormals, flushDenormals);
+    overlay(compiling.preciseDivision, preciseDivision);
+    overlay(compiling.preciseSquareRoot, preciseSquareRoot);
+    overlay(compiling.contractToFma, contractToFma);
+    overlay(compiling.timeLimit, compileSeconds);
+    if (!tigFramework.empty()) {
+        project.tig = {{tigFramework}, tigAlgorithm};
+        extend(project.tig.unmetered, tigChallenge);
+    }
+
+    overlay(project.meter.costs, costs);
+    overlay(project.meter.scheme, scheme.and_then(meter::schemeNamed));
+    extend(project.meter.skip, skip);
+    project.meter.profile |= profile;
+    if (fuelLimit)
+        project.meter.fuelLimit = FS_TRY(project::parseFuelLimit(*fuelLimit));
+
+    run::Launch& launch = project.launch;
+    overlay(launch.kernel, kernel);
+    if (grid)
+        launch.grid = FS_TRY(run::Extent::parse(*grid));
+    if (block)
+        launch.block = FS_TRY(run::Extent::parse(*block));
+    overlay(launch.sharedBytes, sharedBytes);
+    if (!kernelArguments.empty())
+        launch.arguments = kernelArguments;
+    overlay(launch.repeats, repeats);
+    overlay(launch.timeLimit, launchSeconds);
+    return project;
+}
+
+} // namespace fuelscope::cli

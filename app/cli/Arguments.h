@@ -1,0 +1,48 @@
+#pragma once
+
+#include "project/Project.h"
+
+namespace fuelscope::cli {
+
+/// The command line, as typed. What is unset leaves a project's own setting alone.
+struct Arguments {
+    std::string input;
+    std::string output;
+    bool json = false;
+
+    std::optional<std::string> architecture;
+    std::vector<std::string> defines;
+    std::vector<std::string> includeFolders;
+    bool debug = false;
+    bool fastMath = false;
+    std::optional<unsigned> optimisation;
+    std::optional<bool> flushDenormals;
+    std::optional<bool> preciseDivision;
+    std::optional<bool> preciseSquareRoot;
+    std::optional<bool> contractToFma;
+    std::optional<double> compileSeconds;
+    std::string tigFramework;
+    std::vector<std::string> tigChallenge;
+    std::vector<std::string> tigAlgorithm;
+
+    std::optional<std::string> costs;
+    std::optional<std::string> scheme;
+    std::vector<std::string> skip;
+    std::optional<std::string> fuelLimit;
+    bool profile = false;
+    std::optional<bool> fitRegisters;
+
+    std::optional<std::string> kernel;
+    std::optional<std::string> grid;
+    std::optional<std::string> block;
+    std::optional<std::uint32_t> sharedBytes;
+    std::vector<std::string> kernelArguments;
+    std::optional<std::uint32_t> repeats;
+    std::optional<double> launchSeconds;
+    int device = 0;
+
+    /// The input's project, with these options on top.
+    Result<project::Project> toProject() const;
+};
+
+} // namespace fuelscope::cli

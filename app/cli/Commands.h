@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/Arguments.h"
+#include "cli/Output.h"
+#include "project/Build.h"
+
+namespace fuelscope::cli {
+
+Result<ExitStatus> inspectCommand(const Arguments& arguments);
+Result<ExitStatus> instrumentCommand(const Arguments& arguments);
+Result<ExitStatus> compileCommand(const Arguments& arguments);
+Result<ExitStatus> devicesCommand(const Arguments& arguments);
+Result<ExitStatus> runCommand(const Arguments& arguments);
+
+/// What every command that takes an INPUT starts with.
+struct Loaded {
+    project::Project project;
+    project::Program program;
+};
+
+/// Passes the compiler's warnings on to standard error.
+Result<Loaded> load(const Arguments& arguments, worker::Worker& worker);
+
+/// Writes the output file, unless that would overwrite the input.
+Result<void> writeOutput(const Arguments& arguments, const project::Project& project, std::string_view content);
+
+} // namespace fuelscope::cli

@@ -1,0 +1,77 @@
+#include "cli/Output.h"
+
+#include "support/Files.h"
+
+#include <iostream>
+
+namespace fuelscope::cli {
+
+void printJson(const Json& json) {
+    std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+ExitStatus reportError(const Error& error, bool json) {
+    std::cerr << "error: " << error.toString() << '\n';
+    if (trimmed(error.log).contains('\n'))
+        std::cerr << '\n' << trimmed(error.log) << '\n';
+    if (json)
+        printJson({{"error",
+                    {{"cause", error.cause},
+                     {"file", error.place.file},
+                     {"line", error.place.line},
+                     {"column", error.place.column},
+                     {"remedy", error.remedy},
+                     {"log", error.log}}}});
+    return error.kind == ErrorKind::Missing ? ExitStatus::Missing : ExitStatus::BadInput;
+}
+
+void printTable(std::string_view alignment, const std::vector<std::vector<std::string>>& rows) {
+    std::vector<std::size_t> widths(alignment.size());
+    for (const auto& row : rows)
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] = std::max(widths[column], row[column].size());
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const std::string padding(widths[column] - row[column].size(), ' ');
+            line += "  " + (alignment[column] == 'r' ? padding + row[column] : row[column] + padding);
+        }
+        std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    }
+}
+
+Json describeMeter(const meter::Analysis& analysis) {
+    return {{"ptx_sha256", sha256(analysis.module->text)},
+            {"target", analysis.module->header.target},
+            {"costs", analysis.costs.name()},
+            {"costs_sha256", analysis.costs.fingerprint()},
+            {"scheme", meter::nameOf(analysis.scheme)},
+            {"tig_protocol", analysis.isTigModule}};
+}
+
+Json describeFindings(const meter::Analysis& analysis) {
+    Json findings = Json::array();
+    for (const meter::Finding& finding : analysis.findings) {
+        const Place place = analysis.module->placeOf(finding.offset);
+        findings.push_back({{"kind", meter::nameOf(finding.kind)},
+                            {"function", analysis.module->functions[finding.function].name},
+                            {"file", place.file},
+                            {"line", place.line},
+                            {"column", place.column},
+                            {"message", finding.message}});
+    }
+    return findings;
+}
+
+void printFindings(const meter::Analysis& analysis, std::size_t most) {
+    if (analysis.findings.empty())
+        return;
+    std::cout << '\n' << counted(analysis.findings.size(), "finding") << '\n';
+    for (const meter::Finding& finding : std::span(analysis.findings).first(std::min(most, analysis.findings.size())))
+        std::cout << "  " << analysis.module->placeOf(finding.offset).toString() << ": " << meter::nameOf(finding.kind)
+                  << ": " << finding.message << '\n';
+    if (analysis.findings.size() > most)
+        std::cout << "  ... 'inspect' lists them all.\n";
+}
+
+} // namespace fuelscope::cli

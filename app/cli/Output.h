@@ -1,0 +1,26 @@
+#pragma once
+
+#include "meter/Analysis.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fuelscope::cli {
+
+using Json = nlohmann::ordered_json;
+
+enum class ExitStatus : std::uint8_t { Fine = 0, CheckFailed = 1, BadInput = 2, Missing = 3 };
+
+void printJson(const Json& json);
+
+/// Prints the error, as JSON too if that was asked for, and gives the status to exit with.
+ExitStatus reportError(const Error& error, bool json);
+
+/// `alignment` has an 'l' or an 'r' for each column. Every row is indented by two spaces.
+void printTable(std::string_view alignment, const std::vector<std::vector<std::string>>& rows);
+
+/// What identifies the numbers: the PTX, the prices and the scheme.
+Json describeMeter(const meter::Analysis& analysis);
+Json describeFindings(const meter::Analysis& analysis);
+void printFindings(const meter::Analysis& analysis, std::size_t most);
+
+} // namespace fuelscope::cli

@@ -1,0 +1,5 @@
+#include "worker/Server.h"
+
+int main() {
+    return fuelscope::worker::serve();
+}

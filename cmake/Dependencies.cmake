@@ -1,0 +1,18 @@
+find_package(Qt6 6.8 REQUIRED COMPONENTS Core Concurrent Widgets Svg Test)
+find_package(KF6SyntaxHighlighting REQUIRED)
+find_package(CLI11 2.4 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_path(FUELSCOPE_BOOST_INCLUDE boost/unordered/unordered_flat_map.hpp REQUIRED)
+find_path(FUELSCOPE_XXHASH_INCLUDE xxhash.h REQUIRED)
+find_program(FUELSCOPE_DOT dot)
+
+# Only the toolkit's headers are needed to build. Its libraries and the driver are loaded at run time.
+if(NOT FUELSCOPE_TOOLKIT)
+    find_package(CUDAToolkit 13 REQUIRED)
+    cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH FUELSCOPE_TOOLKIT)
+endif()
+foreach(header IN ITEMS cuda nvrtc nvvm)
+    find_path(FUELSCOPE_${header}_INCLUDE ${header}.h REQUIRED
+        HINTS "${FUELSCOPE_TOOLKIT}" PATH_SUFFIXES targets/x86_64-linux/include include nvvm/include)
+    list(APPEND FUELSCOPE_TOOLKIT_INCLUDES "${FUELSCOPE_${header}_INCLUDE}")
+endforeach()

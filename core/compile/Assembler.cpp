@@ -1,0 +1,87 @@
+#include "compile/Assembler.h"
+
+#include "compile/Diagnostics.h"
+#include "compile/Toolkit.h"
+#include "support/Files.h"
+#include "support/Process.h"
+#include "support/QtText.h"
+#include "support/Text.h"
+
+#include <QRegularExpression>
+#include <QTemporaryDir>
+
+#include <format>
+
+namespace fuelscope::compile {
+namespace {
+
+std::map<std::string, KernelResources> parseResources(std::string_view log) {
+    static const QRegularExpression entry("Compiling entry function '([^']+)'");
+    static const QRegularExpression properties("Function properties for (\\S+)");
+    static const QRegularExpression figure("(\\d+) (registers|bytes (?:stack frame|spill stores|spill loads|smem))");
+    static const std::map<QString, unsigned KernelResources::*> fields{
+        {"registers", &KernelResources::registers},
+        {"bytes stack frame", &KernelResources::stackBytes},
+        {"bytes spill stores", &KernelResources::spillStoreBytes},
+        {"bytes spill loads", &KernelResources::spillLoadBytes},
+        {"bytes smem", &KernelResources::sharedBytes}};
+
+    std::map<std::string, KernelResources> kernels;
+    auto current = kernels.end();
+    for (const QString& line : toQt(log).split('\n')) {
+        if (const auto match = entry.match(line); match.hasMatch())
+            kernels.try_emplace(match.captured(1).toStdString());
+        else if (const auto named = properties.match(line); named.hasMatch())
+            current = kernels.find(named.captured(1).toStdString());
+        else if (current != kernels.end())
+            for (const QRegularExpressionMatch& found : figure.globalMatch(line))
+                current->second.*fields.at(found.captured(2)) = found.captured(1).toUInt();
+    }
+    return kernels;
+}
+
+/// Writes `content` into a folder that vanishes again, and gives the file's path.
+Result<std::string> writeScratch(const QTemporaryDir& folder, const char* name, std::string_view content) {
+    if (!folder.isValid())
+        return missing("cannot make a temporary folder: " + folder.errorString().toStdString());
+    const std::string path = folder.filePath(name).toStdString();
+    FS_TRY(writeFile(path, content));
+    return path;
+}
+
+} // namespace
+
+Result<Assembled> assemble(const Assembly& assembly, const std::stop_token& stop) {
+    const QTemporaryDir folder;
+    const std::string input = FS_TRY(writeScratch(folder, "module.ptx", assembly.ptx));
+    const std::string output = input + ".cubin";
+    ToolRun ptxas{FS_TRY(findInToolkit("bin/ptxas"))};
+    ptxas.arguments = {"--verbose", "--gpu-name=" + assembly.options.architecture, input, "--output-file", output};
+    ptxas.timeLimit = assembly.options.timeLimit;
+    if (assembly.options.optimisation)
+        ptxas.arguments.push_back(std::format("--opt-level={}", *assembly.options.optimisation));
+    if (!assembly.onlyKernel.empty())
+        ptxas.arguments.push_back("--entry=" + assembly.onlyKernel);
+    if (assembly.relocatable)
+        ptxas.arguments.emplace_back("--compile-only");
+
+    const ToolOutput result = FS_TRY(runTool(ptxas, stop));
+    const std::string log = replaced(result.errors + result.output, input, assembly.fileName);
+    if (!result.succeeded)
+        return std::unexpected(errorFromLog(log, assembly.fileName));
+    std::string cubin = FS_TRY(readFile(output));
+    return Assembled{std::move(cubin), parseResources(log), log};
+}
+
+Result<std::string> disassemble(std::string_view cubin, const std::stop_token& stop) {
+    const QTemporaryDir folder;
+    const std::string input = FS_TRY(writeScratch(folder, "module.cubin", cubin));
+    const std::string nvdisasm = FS_TRY(findInToolkit("bin/nvdisasm"));
+    const ToolRun run{nvdisasm, {"--print-code", input}, {}, limits::compileTime};
+    ToolOutput result = FS_TRY(runTool(run, stop));
+    if (!result.succeeded)
+        return std::unexpected(errorFromLog(result.errors, "nvdisasm"));
+    return std::move(result.output);
+}
+
+} // namespace fuelscope::compile

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "compile/Options.h"
+
+#include <map>
+#include <stop_token>
+
+namespace fuelscope::compile {
+
+struct KernelResources {
+    unsigned registers = 0;
+    unsigned spillStoreBytes = 0;
+    unsigned spillLoadBytes = 0;
+    unsigned stackBytes = 0;
+    unsigned sharedBytes = 0;
+};
+
+struct Assembled {
+    std::string cubin;
+    std::map<std::string, KernelResources> kernels;
+    std::string log;
+};
+
+struct Assembly {
+    std::string_view ptx;
+    std::string fileName; ///< Only labels errors.
+    Options options;      ///< Its architecture must be set.
+    std::string onlyKernel = {};
+    bool relocatable = false; ///< Leaves external symbols to a linker.
+};
+
+/// Runs ptxas. It needs no GPU.
+Result<Assembled> assemble(const Assembly& assembly, const std::stop_token& stop = {});
+
+/// The machine code of a cubin as text, by nvdisasm.
+Result<std::string> disassemble(std::string_view cubin, const std::stop_token& stop = {});
+
+} // namespace fuelscope::compile

@@ -1,0 +1,44 @@
+#include "compile/Diagnostics.h"
+
+#include "support/QtText.h"
+#include "support/Text.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <array>
+
+namespace fuelscope::compile {
+
+std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
+    static const std::array forms{
+        QRegularExpression(R"(^(?<file>.+?)\((?<line>\d+)\): (?<kind>[a-z ]*(?:error|warning))[^:]*: (?<text>.*))"),
+        QRegularExpression(R"(^ptxas (?<file>.+?), line (?<line>\d+); (?<kind>\w+)\s*: (?<text>.*))"),
+        QRegularExpression(R"(^(?<file>.+?) \((?<line>\d+), (?<column>\d+)\): (?:parse )?(?<text>.*))"),
+    };
+    std::vector<Diagnostic> diagnostics;
+    for (const std::string_view line : split(log, '\n')) {
+        for (const QRegularExpression& form : forms) {
+            if (const auto match = form.match(toQt(line)); match.hasMatch()) {
+                diagnostics.push_back({match.captured("kind") != "warning",
+                                       {match.captured("file").toStdString(), match.captured("line").toUInt(),
+                                        match.captured("column").toUInt()},
+                                       match.captured("text").toStdString()});
+                break;
+            }
+        }
+    }
+    return diagnostics;
+}
+
+Error errorFromLog(const std::string& log, const std::string& path) {
+    const std::vector<Diagnostic> diagnostics = parseDiagnostics(log);
+    if (const auto first = std::ranges::find_if(diagnostics, &Diagnostic::isError); first != diagnostics.end())
+        return {.cause = first->message, .place = first->place, .log = log};
+    const std::vector<std::string_view> lines = split(trimmed(log), '\n');
+    const auto telling =
+        std::ranges::find_if(lines, [](auto line) { return line.contains("error") || line.contains("fatal"); });
+    return {.cause = std::string(telling == lines.end() ? lines.front() : *telling), .place = {path}, .log = log};
+}
+
+} // namespace fuelscope::compile

@@ -1,0 +1,83 @@
+#include "compile/CInterface.h"
+#include "compile/Diagnostics.h"
+#include "compile/Frontends.h"
+#include "compile/Toolkit.h"
+#include "support/Files.h"
+#include "support/SharedLibrary.h"
+
+#include <nvvm.h>
+
+#include <format>
+#include <memory>
+
+namespace fuelscope::compile {
+namespace {
+
+struct Nvvm {
+    SharedLibrary library;
+    FS_IMPORT(nvvmVersion);
+    FS_IMPORT(nvvmCreateProgram);
+    FS_IMPORT(nvvmDestroyProgram);
+    FS_IMPORT(nvvmAddModuleToProgram);
+    FS_IMPORT(nvvmLazyAddModuleToProgram);
+    FS_IMPORT(nvvmVerifyProgram);
+    FS_IMPORT(nvvmCompileProgram);
+    FS_IMPORT(nvvmGetProgramLogSize);
+    FS_IMPORT(nvvmGetProgramLog);
+    FS_IMPORT(nvvmGetCompiledResultSize);
+    FS_IMPORT(nvvmGetCompiledResult);
+    FS_IMPORT(nvvmGetErrorString);
+};
+
+Result<Nvvm> loadNvvm() {
+    const SharedLibrary library = FS_TRY(SharedLibrary::open(FS_TRY(findInToolkit("lib/libnvvm.so"))));
+    Nvvm nvvm{library};
+    if (!nvvm.library.firstMissing().empty())
+        return missing("this libNVVM lacks " + nvvm.library.firstMissing(), "Install CUDA 13 or later.");
+    return nvvm;
+}
+
+std::vector<std::string> nvvmArguments(const Options& options) {
+    // libNVVM knows only the levels 0 and 3, and has no switch for fast math.
+    std::vector<std::string> arguments{
+        "-arch=compute_" + options.architecture.substr(3),
+        options.optimisation == 0 || (options.debug && !options.optimisation) ? "-opt=0" : "-opt=3",
+        std::format("-ftz={:d}", options.flushDenormals.value_or(options.fastMath)),
+        std::format("-prec-div={:d}", options.preciseDivision.value_or(!options.fastMath)),
+        std::format("-prec-sqrt={:d}", options.preciseSquareRoot.value_or(!options.fastMath)),
+        std::format("-fma={:d}", options.contractToFma.value_or(true))};
+    if (options.debug)
+        arguments.emplace_back("-g");
+    return arguments;
+}
+
+} // namespace
+
+Result<Compiled> compileWithNvvm(const Source& source, const Options& options) {
+    static const Result<Nvvm> loaded = loadNvvm();
+    const Nvvm nvvm = FS_TRY(loaded);
+    const std::string libdevice = FS_TRY(readFile(FS_TRY(findInToolkit("libdevice/libdevice.10.bc"))));
+
+    nvvmProgram program = nullptr;
+    nvvmResult status = nvvm.nvvmCreateProgram(&program);
+    const std::unique_ptr<nvvmProgram, decltype(nvvm.nvvmDestroyProgram)> owner(&program, nvvm.nvvmDestroyProgram);
+    const std::vector<std::string> arguments = nvvmArguments(options);
+    if (status == NVVM_SUCCESS)
+        status = nvvm.nvvmAddModuleToProgram(program, source.text.data(), source.text.size(), source.path.c_str());
+    if (status == NVVM_SUCCESS)
+        status = nvvm.nvvmLazyAddModuleToProgram(program, libdevice.data(), libdevice.size(), "libdevice");
+    for (const auto step : {nvvm.nvvmVerifyProgram, nvvm.nvvmCompileProgram})
+        if (status == NVVM_SUCCESS)
+            status = step(program, static_cast<int>(arguments.size()), pointersTo(arguments).data());
+
+    const std::string log = fetchText(program, nvvm.nvvmGetProgramLogSize, nvvm.nvvmGetProgramLog);
+    if (status != NVVM_SUCCESS)
+        return std::unexpected(errorFromLog(log.empty() ? nvvm.nvvmGetErrorString(status) : log, source.path));
+    int major = 0;
+    int minor = 0;
+    nvvm.nvvmVersion(&major, &minor);
+    return Compiled{fetchText(program, nvvm.nvvmGetCompiledResultSize, nvvm.nvvmGetCompiledResult),
+                    std::format("libNVVM {}.{}", major, minor), log};
+}
+
+} // namespace fuelscope::compile

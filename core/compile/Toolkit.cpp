@@ -1,0 +1,44 @@
+#include "compile/Toolkit.h"
+
+#include "support/QtText.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QStandardPaths>
+
+namespace fuelscope::compile {
+namespace {
+
+QStringList toolkitRoots() {
+    if (const QString only = qEnvironmentVariable("FUELSCOPE_CUDA_HOME"); !only.isEmpty())
+        return {only};
+    const QString nvcc = QFileInfo(QStandardPaths::findExecutable("nvcc")).canonicalFilePath();
+    QStringList roots{FUELSCOPE_BUILD_TOOLKIT, qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"),
+                      nvcc.isEmpty() ? QString() : QDir::cleanPath(nvcc + "/../.."), "/usr/local/cuda"};
+    roots.removeAll(QString());
+    return roots;
+}
+
+} // namespace
+
+Result<std::string> findInToolkit(std::string_view file) {
+    const QString wanted = toQt(file);
+    const QString wide = QString(wanted).replace("lib/", "lib64/");
+    for (const QString& root : toolkitRoots())
+        for (const QString& path : {root + "/targets/x86_64-linux/" + wanted, root + "/" + wanted, root + "/" + wide,
+                                    root + "/nvvm/" + wanted, root + "/nvvm/" + wide})
+            if (QFileInfo::exists(path))
+                return path.toStdString();
+    return missing("the CUDA toolkit's " + QFileInfo(wanted).fileName().toStdString() + " was not found",
+                   "Install the toolkit, or set FUELSCOPE_CUDA_HOME to its folder.");
+}
+
+Result<std::string> findGraphviz() {
+    const QString path =
+        QFileInfo::exists(FUELSCOPE_BUILD_DOT) ? FUELSCOPE_BUILD_DOT : QStandardPaths::findExecutable("dot");
+    if (path.isEmpty())
+        return missing("Graphviz's dot was not found", "Install Graphviz to see graphs.");
+    return path.toStdString();
+}
+
+} // namespace fuelscope::compile

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "meter/Analysis.h"
+#include "meter/Counters.h"
+#include "meter/Splicer.h"
+
+#include <map>
+
+namespace fuelscope::meter {
+
+struct ProbeOptions {
+    /// Without one, a TIG module gets TIG's placeholder, and any other runs unlimited.
+    std::optional<std::uint64_t> fuelLimit = {};
+    /// Also counts each block's executions.
+    bool profile = false;
+    /// A `.maxnreg` to give each of these kernels.
+    std::map<std::string, unsigned> registerCaps = {};
+};
+
+struct MeteredPtx {
+    std::string text;
+    std::vector<Insertion> insertions;
+    Names names;
+    CounterSymbols symbols;
+    std::uint64_t fuelLimit = 0;
+};
+
+/// Inserts the probes. The same analysis and options give the same bytes.
+Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options = {});
+
+} // namespace fuelscope::meter

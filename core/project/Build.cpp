@@ -1,0 +1,111 @@
+#include "project/Build.h"
+
+#include "compile/Assembler.h"
+#include "project/TigBuild.h"
+#include "ptx/Parser.h"
+#include "support/Files.h"
+
+#include <algorithm>
+
+namespace fuelscope::project {
+namespace {
+
+using compile::Language;
+
+Result<compile::Options> optionsFor(const Project& project, worker::Worker& worker, int device,
+                                    const std::stop_token& stop) {
+    compile::Options options = project.compile;
+    options.fastMath |= !project.tig.unmetered.empty();
+    if (options.architecture.empty()) {
+        const auto devices = worker.devices(stop).value_or(std::vector<run::DeviceInfo>());
+        options.architecture =
+            device < std::ssize(devices) ? devices[device].architecture : compile::portableArchitecture;
+    }
+    options.architecture = FS_TRY(compile::normalisedArchitecture(options.architecture));
+    return options;
+}
+
+/// A multiprocessor has four banks of 16,384 registers, which warps take in steps of 256.
+unsigned largestBlock(unsigned registers) {
+    return std::min(1024U, 16384 / ((std::max(registers, 1U) + 7) / 8 * 256) * 4 * 32);
+}
+
+} // namespace
+
+Result<compile::Source> readSource(const Project& project) {
+    compile::Source source{FS_TRY(compile::languageOf(project.sourcePath)), project.sourcePath, {}};
+    source.text = project.sourceText ? *project.sourceText : FS_TRY(readFile(project.sourcePath));
+    if (source.language == Language::Cuda || source.language == Language::NvvmIr)
+        source.text = FS_TRY(decodeText(source.text, source.path));
+    if (project.tig != TigSources())
+        return joinTigSources(project.tig, source);
+    return source;
+}
+
+Result<Program> loadProgram(const Project& project, worker::Worker& worker, int device, const std::stop_token& stop) {
+    compile::Source source = FS_TRY(readSource(project));
+    Program program;
+    program.language = source.language;
+    if (source.language != Language::Ptx) {
+        compile::Compiled compiled =
+            FS_TRY(worker.compile(source, FS_TRY(optionsFor(project, worker, device, stop)), stop));
+        program.compiler = std::move(compiled.compiler);
+        program.log = std::move(compiled.log);
+        source.text = std::move(compiled.ptx);
+        source.path += ".ptx";
+    }
+    program.module = std::make_shared<ptx::Module>(FS_TRY(ptx::parse(std::move(source.text), source.path)));
+    if (!project.tig.unmetered.empty())
+        program.exempt = FS_TRY(
+            findExemptFunctions(project, *program.module, FS_TRY(loadWithLineInfo(project, program, worker, stop))));
+    return program;
+}
+
+Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& program, worker::Worker& worker,
+                                     const std::stop_token& stop) {
+    Project located = project;
+    located.compile.lineInfo = true;
+    located.compile.architecture = program.module->header.target;
+    const compile::Source source = FS_TRY(readSource(located));
+    return ptx::parse(FS_TRY(worker.compile(source, FS_TRY(optionsFor(located, worker, 0, stop)), stop)).ptx,
+                      program.module->fileName);
+}
+
+Result<meter::Analysis> analyse(const Program& program, const MeterSettings& settings) {
+    std::vector<std::string> skip = program.exempt;
+    skip.insert(skip.end(), settings.skip.begin(), settings.skip.end());
+    return meter::analyse(program.module, FS_TRY(meter::CostModel::load(settings.costs)), settings.scheme, skip);
+}
+
+Result<compile::Options> assemblyOptions(const Project& project, const ptx::Module& module) {
+    // CUDA 13's ptxas reads sm_70 PTX, but makes no code for anything before sm_75.
+    constexpr unsigned oldestAssembled = 75;
+    compile::Options options = project.compile;
+    if (options.architecture.empty())
+        options.architecture = module.header.architecture < oldestAssembled ? "sm_75" : module.header.target;
+    options.architecture = FS_TRY(compile::normalisedArchitecture(options.architecture));
+    return options;
+}
+
+Result<meter::MeteredPtx> instrumentToFit(const meter::Analysis& analysis, meter::ProbeOptions options,
+                                          const compile::Options& assembly, const std::stop_token& stop) {
+    const ptx::Module& module = *analysis.module;
+    meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, options));
+    const auto resourcesOf = [&](std::string_view ptx, const std::string& name) {
+        const compile::Assembly job{
+            .ptx = ptx, .fileName = name, .options = assembly, .relocatable = module.needsLinking};
+        return compile::assemble(job, stop).transform(
+            [](compile::Assembled&& done) { return std::move(done.kernels); });
+    };
+    auto before = FS_TRY(resourcesOf(module.text, module.fileName));
+    for (const auto& [name, after] : FS_TRY(resourcesOf(metered.text, module.fileName + " (metered)"))) {
+        const unsigned fitted = largestBlock(before[name].registers);
+        if (largestBlock(after.registers) < fitted && !module.findFunction(name)->boundsRegisters)
+            options.registerCaps[name] = 65536 / fitted / 8 * 8;
+    }
+    if (options.registerCaps.empty())
+        return metered;
+    return meter::instrument(analysis, options);
+}
+
+} // namespace fuelscope::project

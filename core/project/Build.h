@@ -1,0 +1,44 @@
+#pragma once
+
+#include "meter/Instrument.h"
+#include "project/Project.h"
+#include "worker/Worker.h"
+
+/// The steps from a project to metered PTX. Each gives an immutable value that the next one reads.
+namespace fuelscope::project {
+
+/// A project's source as PTX.
+struct Program {
+    compile::Language language = compile::Language::Ptx;
+    std::shared_ptr<const ptx::Module> module;
+    std::string compiler; ///< Empty for PTX.
+    std::string log;
+    std::vector<std::string> exempt; ///< The functions of TIG's framework and challenge.
+};
+
+/// The project's source, read and decoded. With TIG's files, it is all of them joined.
+Result<compile::Source> readSource(const Project& project);
+
+/// Without an architecture in the project, this compiles for GPU number `device`, if there is one.
+Result<Program> loadProgram(const Project& project, worker::Worker& worker, int device = 0,
+                            const std::stop_token& stop = {});
+
+/// The same program once more, compiled with line information.
+Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& program, worker::Worker& worker,
+                                     const std::stop_token& stop = {});
+
+Result<meter::Analysis> analyse(const Program& program, const MeterSettings& settings);
+
+inline meter::ProbeOptions probeOptions(const MeterSettings& settings) {
+    return {settings.fuelLimit, settings.profile};
+}
+
+/// The options with which ptxas can assemble the module: its own target, unless the project names another.
+Result<compile::Options> assemblyOptions(const Project& project, const ptx::Module& module);
+
+/// Instruments, and then caps the registers of any kernel whose probes would rule out a block size that fitted.
+/// It runs ptxas twice.
+Result<meter::MeteredPtx> instrumentToFit(const meter::Analysis& analysis, meter::ProbeOptions options,
+                                          const compile::Options& assembly, const std::stop_token& stop = {});
+
+} // namespace fuelscope::project

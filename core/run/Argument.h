@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ptx/Module.h"
+#include "run/Element.h"
+
+namespace fuelscope::run {
+
+enum class Fill : std::uint8_t { Scalar, Constant, Iota, Random, File };
+
+/// One kernel argument: a value, or a buffer and how to fill it.
+struct Argument {
+    ElementType type = ElementType::U32;
+    Fill fill = Fill::Scalar;
+    std::uint64_t count = 1;
+    std::uint64_t seed = 0;
+    std::string bytes = {}; ///< The value, the constant, or the file's elements.
+
+    bool isBuffer() const { return fill != Fill::Scalar; }
+};
+
+/// Reads `u32=7`, `{f32=1,u8=2}` for a struct, or `u32[64]=` with `zeros`, `iota`, `random:SEED`, `fill:V` or `@FILE`.
+Result<Argument> parseArgument(std::string_view spec);
+
+/// What a buffer holds before the launch.
+std::string initialBytes(const Argument& buffer);
+
+/// A spec for each of the kernel's parameters that fits it, for a launch of so many threads.
+std::vector<std::string> guessArguments(const ptx::Module& module, const ptx::Function& kernel, std::uint64_t threads);
+
+} // namespace fuelscope::run

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "support/Error.h"
+#include "support/Limits.h"
+
+#include <string>
+#include <vector>
+
+namespace fuelscope::run {
+
+struct Extent {
+    std::uint32_t x = 1;
+    std::uint32_t y = 1;
+    std::uint32_t z = 1;
+
+    /// Saturates.
+    std::uint64_t volume() const;
+    /// "X", "X,Y" or "X,Y,Z"
+    std::string toString() const;
+    static Result<Extent> parse(std::string_view text);
+
+    bool operator==(const Extent&) const = default;
+};
+
+/// A launch as a person describes it.
+struct Launch {
+    std::string kernel = {}; ///< May be empty if the module has just one.
+    Extent grid = {};
+    Extent block = {};
+    std::uint32_t sharedBytes = 0;
+    std::vector<std::string> arguments = {}; ///< See parseArgument.
+    /// Timed launches of each form, after one that warms up. A slow kernel gets fewer.
+    std::uint32_t repeats = 5;
+    std::chrono::milliseconds timeLimit = limits::launchTime;
+
+    bool operator==(const Launch&) const = default;
+};
+
+} // namespace fuelscope::run

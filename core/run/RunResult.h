@@ -1,0 +1,70 @@
+#pragma once
+
+#include "run/Element.h"
+
+#include <vector>
+
+namespace fuelscope::run {
+
+struct DeviceInfo {
+    int index = 0;
+    std::string name;
+    std::string architecture;
+    std::uint64_t memoryBytes = 0;
+    int multiprocessors = 0;
+};
+
+enum class Status : std::uint8_t { Ok, OutOfFuel, Fault, Timeout };
+
+std::string_view nameOf(Status status);
+
+/// How one form of the kernel, plain or metered, ran.
+struct Measurement {
+    std::vector<double> milliseconds; ///< From device events, sorted. Empty if it did not run.
+    int registers = 0;
+    double occupancy = 0;
+
+    double median() const;
+    double spread() const { return milliseconds.back() - milliseconds.front(); }
+};
+
+struct Difference {
+    std::uint64_t index = 0;
+    std::string plain;
+    std::string metered;
+
+    std::string toString() const;
+};
+
+/// A buffer after the metered launch.
+struct BufferResult {
+    std::uint32_t argument = 0;
+    ElementType type = ElementType::U32;
+    std::uint64_t count = 0;
+    std::string sha256;
+    Sum sum;
+    std::string bytes; ///< Its first elements, or all of them if they were asked for.
+    std::optional<Difference> firstDifference;
+};
+
+struct RunResult {
+    Status status = Status::Ok;
+    std::string message; ///< Why the status is not `ok`.
+    std::string device;
+    std::string kernel;
+    /// Exact if the status is `ok`. Out of fuel, it is what had been spent when the threads stopped, if that is known.
+    std::optional<std::uint64_t> fuel;
+    std::optional<std::uint64_t> signature;
+    bool stable = true; ///< Every metered launch gave that fuel and that signature.
+    Measurement plain;
+    Measurement metered;
+    std::vector<BufferResult> buffers;
+    std::vector<std::uint64_t> blockCounts; ///< By module-wide block number, from a profiling build.
+    std::string printed;
+    bool spoiltDevice = false; ///< The process that ran it cannot launch again.
+
+    bool buffersMatch() const;
+    double overhead() const { return metered.median() / plain.median(); }
+};
+
+} // namespace fuelscope::run

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+namespace fuelscope::limits {
+
+inline constexpr std::size_t inputMegabytes = 512;
+inline constexpr std::size_t inputBytes = inputMegabytes << 20;
+inline constexpr std::size_t nestedScopes = 256;
+inline constexpr std::uint64_t price = 1'000'000'000'000;
+inline constexpr std::chrono::milliseconds compileTime = std::chrono::seconds(120);
+inline constexpr std::chrono::milliseconds launchTime = std::chrono::seconds(30);
+
+} // namespace fuelscope::limits

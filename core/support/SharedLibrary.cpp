@@ -1,0 +1,22 @@
+#include "support/SharedLibrary.h"
+
+#include <dlfcn.h>
+
+namespace fuelscope {
+
+Result<SharedLibrary> SharedLibrary::open(const std::string& path) {
+    SharedLibrary library;
+    library.m_handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library.m_handle == nullptr)
+        return missing(dlerror());
+    return library;
+}
+
+void* SharedLibrary::findAddress(const char* name) {
+    void* address = dlsym(m_handle, name);
+    if (address == nullptr && m_firstMissing.empty())
+        m_firstMissing = name;
+    return address;
+}
+
+} // namespace fuelscope

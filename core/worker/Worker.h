@@ -1,0 +1,33 @@
+#pragma once
+
+#include "compile/Options.h"
+#include "run/RunJob.h"
+#include "run/RunResult.h"
+
+#include <memory>
+#include <stop_token>
+
+namespace fuelscope::worker {
+
+/// A process in which NVIDIA's compilers and driver run, so that their crashes and hangs cannot reach the caller.
+/// It starts on first use, stays warm, is replaced when it dies or is spoilt, and never outlives this process.
+/// Any thread may call; calls block, and are served in turn.
+class Worker {
+public:
+    Worker();
+    ~Worker();
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+
+    /// The options' architecture must be set.
+    Result<compile::Compiled> compile(const compile::Source& source, const compile::Options& options,
+                                      const std::stop_token& stop = {});
+    Result<std::vector<run::DeviceInfo>> devices(const std::stop_token& stop = {});
+    Result<run::RunResult> run(run::RunJob job, const std::stop_token& stop = {});
+
+private:
+    class Connection;
+    std::unique_ptr<Connection> m_connection;
+};
+
+} // namespace fuelscope::worker
