@@ -8,4 +8,7 @@ target_link_libraries(fuelscope-core PUBLIC Qt6::Core PRIVATE Qt6::Concurrent nl
 target_compile_definitions(fuelscope-core PUBLIC QT_NO_KEYWORDS FUELSCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(fuelscope-core PRIVATE
     FUELSCOPE_BUILD_TOOLKIT="${FUELSCOPE_TOOLKIT}" FUELSCOPE_BUILD_DOT="${FUELSCOPE_DOT}")
+# The parser's speed depends on vectorised scans, and on inline functions that no program's copies can replace.
+target_compile_options(fuelscope-core PRIVATE $<$<CONFIG:Release>:-O3> -fvisibility-inlines-hidden)
+target_link_options(fuelscope-core PRIVATE LINKER:-Bsymbolic-functions)
 fuelscope_add_resources(fuelscope-core costs examples nvrtc)

@@ -1,7 +1,5 @@
 #include "cli/Commands.h"
 
-#include "support/Files.h"
-
 #include <filesystem>
 #include <iostream>
 
@@ -14,14 +12,14 @@ Result<Loaded> load(const Arguments& arguments, worker::Worker& worker) {
     return Loaded{std::move(project), std::move(program)};
 }
 
-Result<void> writeOutput(const Arguments& arguments, const project::Project& project, std::string_view content) {
+Result<void> protectInputs(const Arguments& arguments, const project::Project& project) {
     std::vector<std::string> inputs{arguments.input, project.sourcePath, project.meter.costs};
     for (const auto& more : {project.tig.unmetered, project.tig.algorithm})
         inputs.insert(inputs.end(), more.begin(), more.end());
     for (const std::string& input : inputs)
         if (std::error_code absent; std::filesystem::equivalent(input, arguments.output, absent))
             return badInput("the output would overwrite this input", {input}, "Give -o another name.");
-    return writeFile(arguments.output, content);
+    return {};
 }
 
 } // namespace fuelscope::cli

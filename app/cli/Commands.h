@@ -21,7 +21,7 @@ struct Loaded {
 /// Passes the compiler's warnings on to standard error.
 Result<Loaded> load(const Arguments& arguments, worker::Worker& worker);
 
-/// Writes the output file, unless that would overwrite the input.
-Result<void> writeOutput(const Arguments& arguments, const project::Project& project, std::string_view content);
+/// Refuses an output file that is one of the inputs.
+Result<void> protectInputs(const Arguments& arguments, const project::Project& project);
 
 } // namespace fuelscope::cli

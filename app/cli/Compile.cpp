@@ -23,7 +23,8 @@ Result<ExitStatus> compileCommand(const Arguments& arguments) {
             .ptx = module.text, .fileName = module.fileName, .options = options, .relocatable = module.needsLinking};
         assembled = FS_TRY(compile::assemble(assembly));
     }
-    FS_TRY(writeOutput(arguments, project, wantsCubin ? assembled.cubin : module.text));
+    FS_TRY(protectInputs(arguments, project));
+    FS_TRY(writeFile(arguments.output, wantsCubin ? assembled.cubin : module.text));
 
     Json kernels = Json::array();
     std::vector<std::vector<std::string>> rows{{"registers", "spilled bytes", "stack bytes", "shared bytes", "kernel"}};

@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "support/FileWriter.h"
 
 #include <format>
 #include <iostream>
@@ -9,12 +10,14 @@ Result<ExitStatus> instrumentCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
-    const meter::ProbeOptions options = project::probeOptions(project.meter);
-    const meter::MeteredPtx metered = FS_TRY(
-        arguments.fitRegisters.value_or(program.language != compile::Language::Ptx)
-            ? project::instrumentToFit(analysis, options, FS_TRY(project::assemblyOptions(project, *program.module)))
-            : meter::instrument(analysis, options));
-    FS_TRY(writeOutput(arguments, project, metered.text));
+    FS_TRY(protectInputs(arguments, project));
+    const bool fit = arguments.fitRegisters.value_or(program.language != compile::Language::Ptx);
+    const meter::ProbeOptions options =
+        FS_TRY(fit ? project::fitRegisters(project, analysis) : project::probeOptions(project.meter));
+    FileWriter file(arguments.output);
+    const meter::MeteredPtx metered =
+        FS_TRY(meter::instrument(analysis, options, [&](std::string& piece) { file.append(piece); }));
+    FS_TRY(file.commit());
 
     std::size_t functions = 0;
     std::size_t blocks = 0;

@@ -39,7 +39,7 @@ Result<Nvrtc> loadNvrtc() {
 }
 
 std::vector<std::string> nvrtcArguments(const Source& source, const Options& options) {
-    std::vector<std::string> arguments{"--gpu-architecture=compute_" + options.architecture.substr(3), "--std=c++20",
+    std::vector<std::string> arguments{"--gpu-architecture=compute_" + options.architecture.substr(3),
                                        "-I" + std::filesystem::absolute(source.path).parent_path().string()};
     for (const std::string& folder : options.includeFolders)
         arguments.push_back("-I" + folder);

@@ -64,7 +64,8 @@ bool waitsForCountedThreads(const ptx::Module& module, const ptx::Statement& ins
 
 void markTrapping(Analysis& analysis) {
     const ptx::Module& module = *analysis.module;
-    constexpr auto waiting = std::to_array<std::string_view>({"bar", "barrier", "mbarrier", "setmaxnreg", "tcgen05"});
+    constexpr auto waiting =
+        std::to_array<std::string_view>({"bar", "barrier", "mbarrier", "setmaxnreg", "tcgen05", "wgmma"});
     std::vector<bool> mayWait;
     mayWait.reserve(module.opcodes.size());
     for (const ptx::Opcode& opcode : module.opcodes)
@@ -75,10 +76,28 @@ void markTrapping(Analysis& analysis) {
         waits.push_back(std::ranges::any_of(function.statements, [&](const ptx::Statement& statement) {
             return statement.isInstruction() && mayWait[statement.opcode] && waitsForCountedThreads(module, statement);
         }));
-    const bool anyWaits = std::ranges::contains(waits, true);
     const ptx::CallReach reach(module, std::move(waits));
+    std::vector<std::size_t> pending;
+    const auto mark = [&](std::size_t function) {
+        if (!std::exchange(analysis.functions[function].stopsByTrap, true))
+            pending.push_back(function);
+    };
     for (std::size_t index = 0; index < module.functions.size(); ++index)
-        analysis.functions[index].stopsByTrap = module.functions[index].isKernel ? reach.from(index) : anyWaits;
+        if (reach.from(index))
+            mark(index);
+    // A thread can also stop in whatever those functions call.
+    for (bool markedAll = false; !pending.empty();) {
+        const ptx::Function& function = module.functions[pending.back()];
+        pending.pop_back();
+        for (const ptx::Call& call : function.calls) {
+            if (call.kind == ptx::CallKind::Direct)
+                mark(call.callee);
+            else if (!ptx::isRuntimeCall(call) && !std::exchange(markedAll, true))
+                for (std::size_t index = 0; index < module.functions.size(); ++index)
+                    if (!module.functions[index].isKernel)
+                        mark(index);
+        }
+    }
 }
 
 void priceAndSign(const Analysis& analysis, const ptx::Function& function, FunctionMeter& meter) {

@@ -32,6 +32,7 @@ struct TableHeader {
     char separator = '\t';
     std::size_t opcodeColumn = 0;
     std::size_t fuelColumn = 0;
+    std::size_t columns = 0;
 };
 
 std::optional<TableHeader> findHeader(const std::vector<std::string_view>& lines) {
@@ -43,7 +44,7 @@ std::optional<TableHeader> findHeader(const std::vector<std::string_view>& lines
             // With blanks as separators, a title that merely mentions both words would pass.
             if (opcode != cells.end() && fuel != cells.end() && (separator != ' ' || cells.size() == 2))
                 return TableHeader{line, separator, std::size_t(opcode - cells.begin()),
-                                   std::size_t(fuel - cells.begin())};
+                                   std::size_t(fuel - cells.begin()), cells.size()};
         }
     }
     return std::nullopt;
@@ -113,7 +114,11 @@ Result<CostModel> CostModel::parse(std::string_view text, const std::string& nam
             FS_TRY(model.applySetting(cellsOf(setting, ' '), place));
             continue;
         }
-        cells.resize(std::max({cells.size(), header->opcodeColumn + 1, header->fuelColumn + 1}));
+        cells.resize(std::max(cells.size(), header->columns));
+        if (std::any_of(cells.begin() + static_cast<std::ptrdiff_t>(header->columns), cells.end(),
+                        [](const auto& cell) { return !cell.empty(); }))
+            return badInput("this row has more cells than the header", place,
+                            "Write prices without thousands separators.");
         FS_TRY(model.addRule(cells[header->opcodeColumn], cells[header->fuelColumn], place));
     }
     if (model.m_rules.empty())

@@ -62,7 +62,7 @@ private:
                     std::format("no path reaches block B{}", index));
         if (function.isKernel && m_analysis.functions[m_function].stopsByTrap)
             add(FindingKind::StopsByTrap, function.span.begin,
-                "this kernel's threads can wait for a set number of others, so running out of fuel ends it with a "
+                "this kernel's threads can wait for others that have stopped, so running out of fuel ends it with a "
                 "trap");
     }
 

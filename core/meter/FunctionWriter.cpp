@@ -94,17 +94,17 @@ private:
     void writeSetUp() {
         goToGapBefore(0);
         m_out.add(m_probes.declare);
-        if (m_function.isKernel && m_handsOver)
-            m_out.add(m_probes.declareSlot);
         m_out.add(m_probes.startThread);
         if (m_tests)
-            m_out.add(m_probes.prepareTests);
+            m_out.add(m_probes.setBudget);
+        if (m_function.isKernel ? m_tests : !m_function.loops.empty())
+            m_out.add(m_probes.leaveIfStopped);
         if (m_job.plan.hasTightLoops)
             m_out.add(m_probes.prepareLaps);
         if (m_readsEarly)
             m_out.add(m_probes.readPosition);
-        if (m_handsOver || !m_function.isKernel)
-            m_out.add(m_probes.readLaunch);
+        if (m_function.isKernel && m_handsOver)
+            m_out.add(m_probes.kernelPostsSlot);
         if (!m_function.isKernel) {
             m_out.add(m_probes.calleeFindsSlot);
             m_out.add(m_probes.calleeTakesBack);
@@ -119,13 +119,6 @@ private:
     void writeEntry(std::uint32_t index) {
         const ptx::Block& block = m_function.blocks[index];
         const BlockPlan& plan = m_job.plan.blocks[index];
-        if (plan.opensLap) {
-            m_out.before(startOf(block.label));
-            m_out.add(m_probes.openLap);
-            if (plan.signedByLatch)
-                m_out.add(m_probes.sign, {Literal(stepOf(index), 16), Literal(index)});
-        }
-
         std::uint32_t entry = block.entry;
         while (entry < block.end && m_function.statements[entry].kind == ptx::StatementKind::Declaration)
             ++entry;
@@ -143,22 +136,36 @@ private:
             m_out.add(m_function.isKernel ? m_probes.kernelHandsOver : m_probes.calleeHandsOver);
     }
 
+    /// In a tight loop of several blocks, one instruction in the latch signs it and the header that comes next.
+    bool signsInPairs(const BlockPlan& plan) const {
+        return plan.header != plan.latch && m_job.analysis.scheme == Scheme::Path;
+    }
+
+    void writeSignature(std::uint32_t index) {
+        const BlockPlan& plan = m_job.plan.blocks[index];
+        if (m_job.analysis.scheme == Scheme::Tig) {
+            if (const std::uint64_t constant = m_meter.blocks[index].signature; constant != 0)
+                m_out.add(m_probes.sign, {hex64(constant), Literal(index)});
+        } else if (index == plan.latch && signsInPairs(plan)) {
+            const std::uint32_t both = stepOf(index) * path::multiplier + stepOf(plan.header);
+            m_out.add(m_probes.signPair, {Literal(both, 16), Literal(index), Literal(plan.header)});
+        } else {
+            m_out.add(m_function.blocks[index].loop == none ? m_probes.sign : m_probes.signInLoop,
+                      {Literal(stepOf(index), 16), Literal(index)});
+        }
+    }
+
     void writeCharge(std::uint32_t index) {
         const BlockMeter& meter = m_meter.blocks[index];
         const BlockPlan& plan = m_job.plan.blocks[index];
         const Literal block(index);
-        if (plan.signsHeader != none) {
-            const std::uint32_t both = stepOf(index) * path::multiplier + stepOf(plan.signsHeader);
-            m_out.add(m_probes.signPair, {Literal(both, 16), block, Literal(plan.signsHeader)});
-        } else if (m_job.analysis.scheme == Scheme::Tig) {
-            if (meter.signature != 0)
-                m_out.add(m_probes.sign, {hex64(meter.signature), block});
-        } else if (!plan.signedByLatch) {
-            m_out.add(m_function.blocks[index].loop == none ? m_probes.sign : m_probes.signInLoop,
-                      {Literal(stepOf(index), 16), block});
-        }
+        if (index == plan.header && !signsInPairs(plan))
+            m_out.add(m_probes.openLap, {block});
+        writeSignature(index);
+        if (index == plan.header && signsInPairs(plan))
+            m_out.add(m_probes.openLap, {block});
         if (meter.fuel != 0)
-            m_out.add(plan.chargesLap ? m_probes.chargeLap : m_probes.charge, {Literal(meter.fuel), block});
+            m_out.add(plan.header != none ? m_probes.chargeLap : m_probes.charge, {Literal(meter.fuel), block});
         if (m_job.profile)
             m_out.add(m_probes.count, {Literal((m_meter.firstBlock + index) * sizeof(std::uint64_t)), block});
     }
@@ -170,7 +177,7 @@ private:
             goToGapBefore(m_function.calls[block.call].sequenceEnd);
             m_out.add(m_function.isKernel ? m_probes.kernelTakesBack : m_probes.calleeTakesBack);
             writeTest();
-        } else if (m_job.plan.blocks[index].lapLimit != 0) {
+        } else if (m_job.plan.blocks[index].latch == index) {
             writeLatch(index);
         } else if (endsThread(last)) {
             m_out.before(last.span.begin);
@@ -183,23 +190,26 @@ private:
     }
 
     void writeLatch(std::uint32_t index) {
-        const ptx::Block& block = m_function.blocks[index];
         const BlockPlan& plan = m_job.plan.blocks[index];
-        const ptx::Statement& branch = lastOf(block);
-        const std::string_view label = ptx::namesIn(m_module, branch).front();
+        const ptx::Statement& branch = lastOf(m_function.blocks[index]);
+        const Literal header(plan.header);
         m_out.before(branch.span.begin);
         if (branch.guarded)
             m_out.add(m_probes.loopAgainIf,
-                      {Literal(plan.lapLimit), label, ptx::guardOf(m_module, branch).condition()});
+                      {Literal(plan.lapLimit), header, ptx::guardOf(m_module, branch).condition()});
         else
-            m_out.add(m_probes.loopAgain, {Literal(plan.lapLimit), label});
-        m_out.add(m_probes.settleLap);
-        writeTest();
-        if (plan.signsHeader != none && branch.guarded) {
+            m_out.add(m_probes.loopAgain, {Literal(plan.lapLimit), header});
+        if (signsInPairs(plan)) {
             constexpr std::uint32_t inverse = inverseOf(path::multiplier);
-            goToGapBefore(block.end);
-            m_out.add(m_probes.unsign, {Literal(inverse, 16), Literal(-stepOf(plan.signsHeader) * inverse, 16),
-                                        Literal(plan.signsHeader)});
+            m_out.add(m_probes.unsign, {Literal(inverse, 16), Literal(-stepOf(plan.header) * inverse, 16), header});
+        }
+        m_out.add(m_probes.settleLap);
+        if (branch.guarded)
+            m_out.add(m_probes.leaveLoopIf, {ptx::guardOf(m_module, branch).opposite().condition(), header});
+        writeTest();
+        if (branch.guarded) {
+            goToGapBefore(m_function.blocks[index].end);
+            m_out.add(m_probes.afterLoop, {header});
         }
     }
 

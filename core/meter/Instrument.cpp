@@ -4,6 +4,7 @@
 #include "meter/TigProtocol.h"
 #include "ptx/BodyParser.h"
 #include "ptx/Scanner.h"
+#include "support/Parallel.h"
 
 #include <algorithm>
 #include <format>
@@ -80,15 +81,15 @@ std::string describe(const Analysis& analysis, const ProbeOptions& options) {
 
 } // namespace
 
-Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options) {
+Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options, TextSink sink) {
     const ptx::Module& module = *analysis.module;
     const std::vector<bool> holders = findStateHolders(analysis);
     const ptx::CallReach reachesHolder(module, holders);
     FS_TRY(refuseHiddenRegisters(module, module.variables));
-    std::vector<LoopPlan> plans;
+    std::vector<LoopPlan> plans(module.functions.size());
+    forEachInParallel(plans.size(), [&](std::size_t index) { plans[index] = planLoops(analysis, index); });
     bool hasCallees = false;
     for (std::size_t index = 0; index < module.functions.size(); ++index) {
-        plans.push_back(planLoops(analysis, index));
         if (holders[index]) {
             FS_TRY(refuseHiddenRegisters(module, module.functions[index].parameters));
             FS_TRY(refuseHiddenRegisters(module, module.functions[index].results));
@@ -98,7 +99,7 @@ Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& opti
 
     const ProbeStyle style = chooseStyle(analysis, options, plans);
     const Probes probes(style);
-    Splicer out(module.text, probes.split, style.lineBreak);
+    Splicer out(module.text, probes.split, style.lineBreak, std::move(sink));
     out.between(module.header.end, ptx::Scanner(module.text, module.header.end).offset());
     out.add(probes.banner, {describe(analysis, options)});
     if (analysis.isTigModule)

@@ -26,6 +26,7 @@ struct MeteredPtx {
 };
 
 /// Inserts the probes. The same analysis and options give the same bytes.
-Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options = {});
+/// With a sink, the text goes there in pieces, and the result has neither text nor insertions.
+Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options = {}, TextSink sink = {});
 
 } // namespace fuelscope::meter

@@ -15,8 +15,6 @@ struct LoopShape {
     bool tight = true;
     std::uint32_t latch = none;
     std::uint64_t fuel = 0;
-    bool enteredByFalling = false;
-    bool enteredByBranch = false;
     std::vector<std::uint32_t> sideExits;
 };
 
@@ -31,8 +29,6 @@ void noteEdge(const ptx::Function& function, std::uint32_t source, const ptx::Ed
     if (edge.isBack) {
         shapes[to].tight &= shapes[to].latch == none && edge.kind == ptx::EdgeKind::Taken;
         shapes[to].latch = source;
-    } else if (to != none && to != from && isHeader(function, edge.target)) {
-        (edge.kind == ptx::EdgeKind::Taken ? shapes[to].enteredByBranch : shapes[to].enteredByFalling) = true;
     }
     // A block's taken edge comes first, so the latch is known by the time that its fall-through is seen.
     if (from != none && to != from && source != shapes[from].latch) {
@@ -54,6 +50,11 @@ std::vector<LoopShape> findShapes(const ptx::Module& module, const ptx::Function
             continue;
         for (const ptx::Edge& edge : function.edgesOf(block))
             noteEdge(function, index, edge, shapes);
+        // The latch could not see a label that we put inside a scope of the header's.
+        if (isHeader(function, index) && block.label < block.entry)
+            shapes[block.loop].tight &=
+                !std::ranges::contains(std::span(function.statements).subspan(block.label, block.entry - block.label),
+                                       ptx::StatementKind::ScopeOpen, &ptx::Statement::kind);
         if (block.loop != none) {
             const ptx::Flow flow = module.opcodeOf(function.statements[block.end - 1]).flow;
             shapes[block.loop].fuel += meter.blocks[index].fuel;
@@ -85,16 +86,13 @@ LoopPlan planLoops(const Analysis& analysis, std::size_t functionIndex) {
         }
         plan.hasTightLoops = true;
         plan.untestedFuel += fuelBetweenTests;
-        plan.blocks[header].chargesLap = plan.blocks[shape.latch].chargesLap = true;
-        plan.blocks[header].opensLap = shape.enteredByFalling;
-        plan.blocks[shape.latch].lapLimit = fuelBetweenTests / shape.fuel * lapFuel;
+        for (const std::uint32_t block : {header, shape.latch}) {
+            plan.blocks[block].header = header;
+            plan.blocks[block].latch = shape.latch;
+            plan.blocks[block].lapLimit = fuelBetweenTests / shape.fuel * lapFuel;
+        }
         for (const std::uint32_t exit : shape.sideExits)
             plan.blocks[exit].settlesLap = true;
-        if (analysis.scheme == Scheme::Path && shape.latch != header && shape.enteredByFalling &&
-            !shape.enteredByBranch) {
-            plan.blocks[shape.latch].signsHeader = header;
-            plan.blocks[header].signedByLatch = true;
-        }
     }
     return plan;
 }

@@ -7,19 +7,23 @@ namespace fuelscope::meter {
 /// Where a function tests its fuel, so that every cycle passes a test.
 ///
 /// The general test is an if-then at the loop's header. A *tight* loop gets a cheaper one. It is innermost, calls
-/// nothing, and has one latch that ends in the `bra` back. Its header and latch add their fuel to a register of their
-/// own, `lap`, which is 0 outside the loop, and a copy of that `bra` loops only while `lap` is small. `lap` is the
-/// same in all lanes that run the loop together, so this costs one comparison and never splits a warp at a barrier.
-/// The general test runs when the copy is not taken.
+/// nothing, and has one latch that ends in the `bra` back. It becomes two nested loops:
+///
+///     HEADER:  lap = 0
+///     $fs_lap: ...                     the header and the latch add their fuel to `lap`
+///              @p and lap is small: bra $fs_lap
+///              fuel += lap; if p, the general test
+///              @p bra HEADER           the original branch
+///
+/// `lap` is the same in all lanes that run the loop together, so the inner test costs one comparison and never splits
+/// a warp at a barrier. Two branches to the one header would do too, but ptxas then reconverges in every round.
 struct BlockPlan {
     bool testsAtEntry = false;
-    bool chargesLap = false;    ///< It is the header or the latch of a tight loop.
-    bool settlesLap = false;    ///< A tight loop's side exit leads here.
-    bool opensLap = false;      ///< It heads a tight loop that the previous block falls into.
-    std::uint64_t lapLimit = 0; ///< Set on a tight loop's latch.
-    /// The header that this latch signs along with itself, in one instruction. That header signs only on the way in.
-    std::uint32_t signsHeader = ptx::none;
-    bool signedByLatch = false;
+    bool settlesLap = false; ///< A tight loop's side exit leads here.
+    /// On the header and the latch of a tight loop: both of them. They may be one block.
+    std::uint32_t header = ptx::none;
+    std::uint32_t latch = ptx::none;
+    std::uint64_t lapLimit = 0;
 };
 
 struct LoopPlan {

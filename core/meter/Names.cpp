@@ -1,31 +1,38 @@
 #include "meter/Names.h"
 
-#include <cstring>
 #include <set>
 
 namespace fuelscope::meter {
 namespace {
 
-/// Collects the digits of every `stem`, digits, `_` or `:` in the text that follows one of the characters `before`.
-void collectSuffixes(std::string_view text, std::string_view before, std::string_view stem,
-                     std::set<std::string_view>& used) {
-    // memmem, because std::string_view::find stops at every 'f', and PTX is full of them.
-    for (const char* at = text.data();
-         (at = static_cast<const char*>(memmem(at, text.end() - at, stem.data(), stem.size()))) != nullptr; ++at) {
-        const std::string_view rest(at + stem.size(), text.end());
-        const std::size_t digits = rest.find_first_not_of("0123456789");
-        if (at != text.data() && before.contains(at[-1]) && digits != std::string_view::npos &&
-            (rest[digits] == '_' || rest[digits] == ':'))
-            used.insert(rest.substr(0, digits));
-    }
+/// Notes the digits, if `text` is `stem`, digits, and `_` or `:`.
+void noteSuffix(std::string_view text, std::string_view stem, std::set<std::string_view>& used) {
+    const std::size_t end = text.starts_with(stem) ? text.find_first_not_of("0123456789", stem.size()) : text.size();
+    if (end < text.size() && (text[end] == '_' || text[end] == ':'))
+        used.insert(text.substr(stem.size(), end - stem.size()));
+}
+
+/// A test that vectorises. PTX is so full of 'f' that a plain search for either stem is ten times slower.
+bool mayHoldStem(std::string_view stretch) {
+    unsigned char found = 0;
+    for (std::size_t at = 1; at < stretch.size(); ++at)
+        found |= static_cast<int>(stretch[at - 1] == 'f') &
+                 (static_cast<int>(stretch[at] == 's') | static_cast<int>(stretch[at] == 'u'));
+    return found != 0;
 }
 
 } // namespace
 
 Names Names::unusedIn(std::string_view text) {
     std::set<std::string_view> used;
-    collectSuffixes(text, "%$ ", "fs", used);
-    collectSuffixes(text, "_", "fuelscope", used);
+    constexpr std::size_t stretch = 512;
+    for (std::size_t start = 1; start < text.size(); start += stretch) {
+        if (!mayHoldStem(text.substr(start, stretch + 1)))
+            continue;
+        for (std::size_t at = start; at < std::min(start + stretch, text.size()); ++at)
+            if (text[at] == 'f' && std::string_view("%$ _").contains(text[at - 1]))
+                noteSuffix(text.substr(at), text[at - 1] == '_' ? "fuelscope" : "fs", used);
+    }
     Names names;
     for (unsigned number = 1; used.contains(names.m_suffix); ++number)
         names.m_suffix = std::to_string(number);

@@ -188,15 +188,18 @@ void writeSetUp(Probes& probes, const ProbeStyle& style, const Writer& write) {
     probes.registerCap = write(Purpose::SetUp, ".maxnreg #0 ## so that every block size of the original still fits");
     probes.declare = write(Purpose::SetUp, R"(.reg .<state> %fs_state;
         .reg .<fuel> %fs_fuel, %fs_lap, %fs_budget;
-        .reg .b32 %fs_a, %fs_b, %fs_c, %fs_k, %fs_kk, %fs_place, %fs_below, %fs_lanes, %fs_slot, %fs_launch;
-        .reg .b64 %fs_x, %fs_y, %fs_entry;
+        .reg .b32 %fs_a, %fs_b, %fs_c, %fs_k, %fs_kk, %fs_place, %fs_below, %fs_lanes;
+        .reg .b64 %fs_x, %fs_y, %fs_slot;
         .reg .pred %fs_p, %fs_linked;)");
     probes.startThread = write(Purpose::SetUp, "mov.<state> %fs_state, <seed>;\nmov.<fuel> %fs_fuel, 0;");
+    probes.setBudget = write(Purpose::SetUp, budgetCode(style));
     // ptxas would load a constant multiplier anew in every round, since the instruction has room for only one.
-    probes.prepareTests = write(Purpose::SetUp, budgetCode(style) + R"(ld.global.u32 %fs_a, [<stopped>];
-        setp.ne.u32 %fs_p, %fs_a, 0;
+    // So K depends on the flag, which is tested against 1: after a test against 0, ptxas would know its value.
+    probes.leaveIfStopped = write(Purpose::SetUp, std::string(R"(ld.global.u32 %fs_a, [<stopped>];
+        setp.eq.u32 %fs_p, %fs_a, 1;
         @%fs_p exit; ## the run is already out of fuel
-    )" + (style.scheme == Scheme::Path ? "xor.b32 %fs_k, %fs_a, <K>; ## K, in a way that keeps it in a register" : ""));
+    )") + (style.scheme == Scheme::Path ? "xor.b32 %fs_k, %fs_a, <K>; ## K, in a way that keeps it in a register"
+                                        : ""));
     probes.prepareLaps =
         write(Purpose::SetUp, std::string("mov.<fuel> %fs_lap, 0;\n") +
                                   (style.scheme == Scheme::Path ? "mul.lo.u32 %fs_kk, %fs_k, %fs_k;" : ""));
@@ -213,19 +216,20 @@ void writeBlockProbes(Probes& probes, const ProbeStyle& style, const Writer& wri
     probes.signInLoop = signWith("%fs_k");
     probes.signPair =
         write(Purpose::Signature, "mad.lo.u32 %fs_state, %fs_state, %fs_kk, #0; ## B#1, then B#2 for the next round");
-    probes.unsign =
-        write(Purpose::Signature, "mad.lo.u32 %fs_state, %fs_state, #0, #1; ## no next round: take B#2 back");
+    probes.unsign = write(Purpose::Signature, "mad.lo.u32 %fs_state, %fs_state, #0, #1; ## take B#2 back");
     probes.charge = write(Purpose::Fuel, "add.<fuel> %fs_fuel, %fs_fuel, #0; ## B#1");
     probes.chargeLap = write(Purpose::Fuel, "add.<fuel> %fs_lap, %fs_lap, #0; ## B#1");
     probes.count = write(Purpose::Profile, "red.global.add.u64 [__fuelscope_counts+#0], 1; ## B#1");
 }
 
 void writeTests(Probes& probes, const ProbeStyle& style, const Writer& write) {
-    probes.openLap = write(Purpose::Limit, "mov.<fuel> %fs_lap, 0;");
+    probes.openLap = write(Purpose::Limit, "mov.<fuel> %fs_lap, 0;\n$fs_lap#0:");
     probes.settleLap = write(Purpose::Limit, "add.<fuel> %fs_fuel, %fs_fuel, %fs_lap;\nmov.<fuel> %fs_lap, 0;");
-    const std::string again = "\n@%fs_p bra #1; ## most rounds need no more than this";
+    const std::string again = "\n@%fs_p bra $fs_lap#1; ## most rounds need no more than this";
     probes.loopAgain = write(Purpose::Limit, "setp.lt.<fuel> %fs_p, %fs_lap, #0;" + again);
     probes.loopAgainIf = write(Purpose::Limit, "setp.lt.and.<fuel> %fs_p, %fs_lap, #0, #2;" + again);
+    probes.leaveLoopIf = write(Purpose::Limit, "@#0 bra $fs_over#1; ## the loop is over");
+    probes.afterLoop = write(Purpose::Limit, "$fs_over#0:");
     for (const bool trap : {false, true}) {
         const std::string flush = R"(
             @%fs_p bra $fs_on#0; ## within its budget
@@ -243,42 +247,46 @@ void writeTests(Probes& probes, const ProbeStyle& style, const Writer& write) {
 /// PTX has no thread-local variables, and new parameters would break indirect calls and linking. But a kernel's local
 /// variable has the same address in all its threads, so the kernel posts that address under its launch's number.
 /// A callee that finds none was called from another module. It is *unlinked*, and adds its fuel to the total itself.
+///
+/// Callees must use a generic address. ptxas does not see that `ld.local` can reach the slot, and removes the slot.
 void writeCalls(Probes& probes, const ProbeStyle& style, const Writer& write) {
     const bool packed = style.scheme == Scheme::Path && !style.wideFuel;
-    const auto store = [&](std::string_view guard, std::string_view slot) {
-        return packed ? std::format("{}st.local.v2.b32 [{}], {{%fs_state, %fs_fuel}};\n", guard, slot)
-                      : std::format("{0}st.local.<state> [{1}], %fs_state;\n{0}st.local.<fuel> [{1}+8], %fs_fuel;\n",
-                                    guard, slot);
+    const auto store = [&](std::string_view how, std::string_view slot) {
+        return packed ? std::format("{}.v2.b32 [{}], {{%fs_state, %fs_fuel}};\n", how, slot)
+                      : std::format("{0}.<state> [{1}], %fs_state;\n{0}.<fuel> [{1}+8], %fs_fuel;\n", how, slot);
     };
-    const auto load = [&](std::string_view guard, std::string_view slot) {
-        return packed ? std::format("{}ld.local.v2.b32 {{%fs_state, %fs_fuel}}, [{}];\n", guard, slot)
-                      : std::format("{0}ld.local.<state> %fs_state, [{1}];\n{0}ld.local.<fuel> %fs_fuel, [{1}+8];\n",
-                                    guard, slot);
+    const auto load = [&](std::string_view how, std::string_view slot) {
+        return packed ? std::format("{}.v2.b32 {{%fs_state, %fs_fuel}}, [{}];\n", how, slot)
+                      : std::format("{0}.<state> %fs_state, [{1}];\n{0}.<fuel> %fs_fuel, [{1}+8];\n", how, slot);
     };
-    probes.readLaunch =
-        write(Purpose::Call, std::format(R"(mov.u64 %fs_x, %gridid; ## this launch's entry in the table of slots
+    // An entry is the low half of the slot's address, and a tag that is never 0.
+    const std::string readEntry = std::format(R"(mov.u64 %fs_x, %gridid; ## find this launch in the table of slots
         cvt.u32.u64 %fs_a, %fs_x;
-        or.b32 %fs_launch, %fs_a, {0};
+        or.b32 %fs_c, %fs_a, {0};
         and.b32 %fs_a, %fs_a, {0};
-        mov.u64 %fs_entry, __fuelscope_slots;
-        mad.wide.u32 %fs_entry, %fs_a, 8, %fs_entry;)",
-                                         frameTableEntries - 1));
-    probes.declareSlot = write(Purpose::SetUp, ".local .align 8 .b8 __fuelscope_slot[16];");
-    probes.kernelHandsOver = write(Purpose::Call, store("", "__fuelscope_slot") + R"(mov.u64 %fs_x, __fuelscope_slot;
-        cvt.u32.u64 %fs_slot, %fs_x;
-        mov.b64 %fs_x, {%fs_slot, %fs_launch};
-        ld.global.u64 %fs_y, [%fs_entry];
+        mov.u64 %fs_slot, __fuelscope_slots;
+        mad.wide.u32 %fs_slot, %fs_a, 8, %fs_slot;
+        ld.global.u64 %fs_y, [%fs_slot];
+    )",
+                                              frameTableEntries - 1);
+    probes.kernelPostsSlot = write(Purpose::SetUp, ".local .align 8 .b8 __fuelscope_slot[16];\n" + readEntry +
+                                                       R"(cvta.local.u64 %fs_x, __fuelscope_slot;
+        cvt.u32.u64 %fs_a, %fs_x;
+        mov.b64 %fs_x, {%fs_a, %fs_c};
         setp.ne.u64 %fs_p, %fs_x, %fs_y;
-        @%fs_p st.global.u64 [%fs_entry], %fs_x; ## tell callees where the slot is)");
-    probes.kernelTakesBack = write(Purpose::Call, load("", "__fuelscope_slot"));
-    probes.calleeFindsSlot = write(Purpose::Call, R"(ld.global.u64 %fs_x, [%fs_entry];
-        mov.b64 {%fs_slot, %fs_a}, %fs_x;
-        setp.eq.u32 %fs_linked, %fs_a, %fs_launch; ## false under a kernel of another module)");
-    probes.calleeTakesBack = write(Purpose::Call, load("@%fs_linked ", "%fs_slot"));
+        @%fs_p st.global.u64 [%fs_slot], %fs_x; ## tell callees where the slot is)");
+    probes.kernelHandsOver = write(Purpose::Call, store("st.local", "__fuelscope_slot"));
+    probes.kernelTakesBack = write(Purpose::Call, load("ld.local", "__fuelscope_slot"));
+    probes.calleeFindsSlot = write(Purpose::SetUp, readEntry + R"(mov.b64 {%fs_a, %fs_b}, %fs_y;
+        setp.eq.u32 %fs_linked, %fs_b, %fs_c; ## false under a kernel of another module
+        cvta.local.u64 %fs_x, 0;
+        mov.b64 {%fs_b, %fs_c}, %fs_x;
+        mov.b64 %fs_slot, {%fs_a, %fs_c};)");
+    probes.calleeTakesBack = write(Purpose::Call, load("@%fs_linked ld", "%fs_slot"));
     const std::string flushIfUnlinked = R"(cvt.u64.<fuel> %fs_x, %fs_fuel;
         @!%fs_linked red.global.add.u64 [<total>], %fs_x;
     )";
-    probes.calleeHandsOver = write(Purpose::Call, store("@%fs_linked ", "%fs_slot") + flushIfUnlinked +
+    probes.calleeHandsOver = write(Purpose::Call, store("@%fs_linked st", "%fs_slot") + flushIfUnlinked +
                                                       "@!%fs_linked mov.<fuel> %fs_fuel, 0;");
     probes.calleeReturns = write(Purpose::Call, "ret;");
     probes.skipReportIfUnlinked = write(Purpose::Exit, flushIfUnlinked + "@!%fs_linked exit;");

@@ -42,10 +42,10 @@ struct Probes {
 
     Snippet declare;
     Snippet startThread;
-    Snippet prepareTests;
+    Snippet setBudget;
+    Snippet leaveIfStopped;
     Snippet prepareLaps;
     Snippet readPosition;
-    Snippet readLaunch;
 
     Snippet sign;       ///< constant, block
     Snippet signInLoop; ///< constant, block
@@ -55,15 +55,17 @@ struct Probes {
     Snippet chargeLap;  ///< fuel, block
     Snippet count;      ///< byte offset, block
 
-    Snippet openLap;
+    Snippet openLap; ///< header
     Snippet settleLap;
-    Snippet loopAgain;   ///< lap limit, label
-    Snippet loopAgainIf; ///< lap limit, label, condition
+    Snippet loopAgain;   ///< lap limit, header
+    Snippet loopAgainIf; ///< lap limit, header, condition
+    Snippet leaveLoopIf; ///< condition, header
+    Snippet afterLoop;   ///< header
     // These come in two forms, which stop by `exit` and by `trap`. Their argument is a number for their labels.
     std::array<Snippet, 2> test;
     std::array<Snippet, 2> testInCallee;
 
-    Snippet declareSlot;
+    Snippet kernelPostsSlot;
     Snippet kernelHandsOver;
     Snippet kernelTakesBack;
     Snippet calleeFindsSlot;

@@ -4,17 +4,23 @@
 
 namespace fuelscope::meter {
 
-Splicer::Splicer(std::string_view original, const Snippet& splitMarker, std::string_view lineBreak)
-    : m_original(original), m_splitMarker(splitMarker), m_lineBreak(lineBreak) {
+/// Small enough to stay in the cache until the sink has it.
+constexpr std::size_t pieceBytes = 1 << 20;
+
+Splicer::Splicer(std::string_view original, const Snippet& splitMarker, std::string_view lineBreak, TextSink sink)
+    : m_original(original), m_splitMarker(splitMarker), m_lineBreak(lineBreak), m_sink(std::move(sink)) {
     // Pages that stay untouched cost nothing, and growing would copy everything.
-    m_output.text.reserve(original.size() * 4);
+    m_output.text.reserve(m_sink ? 2 * pieceBytes : 2 * original.size());
 }
 
 void Splicer::add(const Snippet& snippet, std::initializer_list<std::string_view> arguments) {
     if (m_target)
         copyUpTo(*std::exchange(m_target, std::nullopt));
     snippet.appendTo(m_output.text, arguments);
-    m_output.insertions.back().end = m_output.text.size();
+    if (!m_sink)
+        m_output.insertions.back().end = m_output.text.size();
+    else if (m_output.text.size() >= pieceBytes)
+        m_sink(m_output.text);
 }
 
 /// Only a line start with nothing but blanks or a line comment between it and a token is sure to be outside comments.
@@ -39,7 +45,8 @@ void Splicer::copyUpTo(ptx::Span gap) {
         return;
     m_output.text.append(m_original.substr(m_copied, offset - m_copied));
     m_copied = offset;
-    m_output.insertions.push_back({static_cast<std::uint32_t>(offset), m_output.text.size()});
+    if (!m_sink)
+        m_output.insertions.push_back({static_cast<std::uint32_t>(offset), m_output.text.size()});
     if (!lineStart) {
         m_output.text.append(m_lineBreak);
         m_splitMarker.appendTo(m_output.text, {});
@@ -48,6 +55,8 @@ void Splicer::copyUpTo(ptx::Span gap) {
 
 Splicer::Output Splicer::finish() && {
     m_output.text.append(m_original.substr(m_copied));
+    if (m_sink)
+        m_sink(m_output.text);
     return std::move(m_output);
 }
 

@@ -2,6 +2,8 @@
 
 #include "meter/Snippet.h"
 
+#include <functional>
+
 namespace fuelscope::meter {
 
 /// One run of inserted lines.
@@ -11,11 +13,14 @@ struct Insertion {
     std::size_t end = 0;
 };
 
+/// Takes the text so far, and leaves the string empty.
+using TextSink = std::function<void(std::string&)>;
+
 /// Copies a text and inserts whole lines into it, in order. It changes nothing else, except that where code must go
 /// in the middle of a line, it breaks the line and marks that.
 class Splicer {
 public:
-    Splicer(std::string_view original, const Snippet& splitMarker, std::string_view lineBreak);
+    Splicer(std::string_view original, const Snippet& splitMarker, std::string_view lineBreak, TextSink sink);
 
     /// What is added next goes just before the token that starts at the offset.
     void before(std::uint32_t offset) { m_target = {ptx::none, offset}; }
@@ -37,6 +42,7 @@ private:
     const Snippet& m_splitMarker;
     std::string_view m_lineBreak;
     std::optional<ptx::Span> m_target; ///< Acted on by the next `add`, so that an unused place breaks no line.
+    TextSink m_sink;
     std::size_t m_copied = 0;
     Output m_output;
 };

@@ -34,7 +34,7 @@ unsigned largestBlock(unsigned registers) {
 
 Result<compile::Source> readSource(const Project& project) {
     compile::Source source{FS_TRY(compile::languageOf(project.sourcePath)), project.sourcePath, {}};
-    source.text = project.sourceText ? *project.sourceText : FS_TRY(readFile(project.sourcePath));
+    source.text = FS_TRY(project.sourceText ? Result<std::string>(*project.sourceText) : readFile(project.sourcePath));
     if (source.language == Language::Cuda || source.language == Language::NvvmIr)
         source.text = FS_TRY(decodeText(source.text, source.path));
     if (project.tig != TigSources())
@@ -87,10 +87,12 @@ Result<compile::Options> assemblyOptions(const Project& project, const ptx::Modu
     return options;
 }
 
-Result<meter::MeteredPtx> instrumentToFit(const meter::Analysis& analysis, meter::ProbeOptions options,
-                                          const compile::Options& assembly, const std::stop_token& stop) {
+Result<meter::ProbeOptions> fitRegisters(const Project& project, const meter::Analysis& analysis,
+                                         const std::stop_token& stop) {
     const ptx::Module& module = *analysis.module;
-    meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, options));
+    const compile::Options assembly = FS_TRY(assemblyOptions(project, module));
+    meter::ProbeOptions options = probeOptions(project.meter);
+    const meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, options));
     const auto resourcesOf = [&](std::string_view ptx, const std::string& name) {
         const compile::Assembly job{
             .ptx = ptx, .fileName = name, .options = assembly, .relocatable = module.needsLinking};
@@ -103,9 +105,7 @@ Result<meter::MeteredPtx> instrumentToFit(const meter::Analysis& analysis, meter
         if (largestBlock(after.registers) < fitted && !module.findFunction(name)->boundsRegisters)
             options.registerCaps[name] = 65536 / fitted / 8 * 8;
     }
-    if (options.registerCaps.empty())
-        return metered;
-    return meter::instrument(analysis, options);
+    return options;
 }
 
 } // namespace fuelscope::project

@@ -36,9 +36,9 @@ inline meter::ProbeOptions probeOptions(const MeterSettings& settings) {
 /// The options with which ptxas can assemble the module: its own target, unless the project names another.
 Result<compile::Options> assemblyOptions(const Project& project, const ptx::Module& module);
 
-/// Instruments, and then caps the registers of any kernel whose probes would rule out a block size that fitted.
+/// The options, with a cap on the registers of each kernel whose probes would rule out a block size that fitted.
 /// It runs ptxas twice.
-Result<meter::MeteredPtx> instrumentToFit(const meter::Analysis& analysis, meter::ProbeOptions options,
-                                          const compile::Options& assembly, const std::stop_token& stop = {});
+Result<meter::ProbeOptions> fitRegisters(const Project& project, const meter::Analysis& analysis,
+                                         const std::stop_token& stop = {});
 
 } // namespace fuelscope::project

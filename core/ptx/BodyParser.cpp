@@ -27,8 +27,8 @@ bool isSpecialRegister(std::string_view name) {
     return std::ranges::contains(names, name);
 }
 
-void parseFileDirective(Scanner& scanner, Module& module) {
-    std::string& path = module.sourceFiles[static_cast<std::uint32_t>(scanner.expectInteger("a file number"))];
+void parseFileDirective(Scanner& scanner, Part& part) {
+    std::string& path = part.sourceFiles[static_cast<std::uint32_t>(scanner.expectInteger("a file number"))];
     path = scanner.expectString();
     if (scanner.peek() == '"')
         path.append("/").append(scanner.expectString());
@@ -46,14 +46,14 @@ void BodyParser::parse(Function& function) {
     while (m_scanner.peek() != '}' || !openScopes.empty()) {
         Statement statement{.span = {m_scanner.offset(), 0}};
         const std::uint32_t commentsBefore = m_scanner.commentsSeen();
-        if (m_scanner.atEnd() || m_scanner.peekDirective() == ".entry" || m_scanner.peekDirective() == ".func" ||
-            m_scanner.peekDirective() == ".visible") {
+        const std::string_view directive = m_scanner.peekDirective();
+        if (m_scanner.atEnd() || directive == ".entry" || directive == ".func" || directive == ".visible") {
             throw SyntaxError{openScopes.empty() ? function.bodyBegin : openScopes.back(),
                               std::format("unbalanced braces: this '{{' in {} is never closed", function.name),
                               lastClosedScope == none
                                   ? "The file may be truncated."
                                   : std::format("The last '}}' closes the scope that opens on line {}.",
-                                                m_module.lines.lineAt(lastClosedScope))};
+                                                m_lines.lineAt(lastClosedScope))};
         }
         switch (m_scanner.peek()) {
         case '{':
@@ -97,7 +97,7 @@ void BodyParser::parse(Function& function) {
         }
         statement.span.end = m_scanner.tokenEnd();
         statement.hasComment = m_scanner.commentsSeen() != commentsBefore;
-        function.hasExit |= statement.isInstruction() && m_module.opcodeOf(statement).flow == Flow::Exit;
+        function.hasExit |= statement.isInstruction() && m_part.opcodes[statement.opcode].flow == Flow::Exit;
         m_statements.push_back(statement);
     }
     m_scanner.take(1);
@@ -115,7 +115,7 @@ void BodyParser::parseDirective(Statement& statement, Function& function) {
         statement.kind = StatementKind::Pragma;
         parsePragma(m_scanner);
     } else if (m_scanner.acceptDirective(".file")) {
-        parseFileDirective(m_scanner, m_module);
+        parseFileDirective(m_scanner, m_part);
     } else {
         m_scanner.acceptDirective(".extern");
         if (!isStateSpace(m_scanner.peekDirective()))
@@ -128,8 +128,8 @@ void BodyParser::parseDirective(Statement& statement, Function& function) {
 
 void BodyParser::parseLocation() {
     const auto position = [&] {
-        for (const char* part : {"a file number", "a line number", "a column number"})
-            m_scanner.expectInteger(part);
+        for (const char* field : {"a file number", "a line number", "a column number"})
+            m_scanner.expectInteger(field);
     };
     position();
     while (m_scanner.accept(',')) {
@@ -180,7 +180,7 @@ void BodyParser::parseInstruction(Statement& statement, std::string_view opcode)
         statement.operands = m_scanner.tokenEnd();
     }
     statement.opcode = intern(opcode);
-    const Flow flow = m_module.opcodeOf(statement).flow;
+    const Flow flow = m_part.opcodes[statement.opcode].flow;
     if (flow != Flow::Return && flow != Flow::Exit && flow != Flow::Trap)
         parseOperands(statement);
     m_scanner.expect(';', "after this instruction");
@@ -224,10 +224,9 @@ void BodyParser::parseOperands(Statement& statement) {
 }
 
 std::uint32_t BodyParser::intern(std::string_view spelling) {
-    const auto [entry, isNew] =
-        m_opcodeIndex.try_emplace(spelling, static_cast<std::uint32_t>(m_module.opcodes.size()));
+    const auto [entry, isNew] = m_opcodeIndex.try_emplace(spelling, static_cast<std::uint32_t>(m_part.opcodes.size()));
     if (isNew)
-        m_module.opcodes.emplace_back(spelling);
+        m_part.opcodes.emplace_back(spelling);
     return entry->second;
 }
 

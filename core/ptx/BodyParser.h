@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ptx/Scanner.h"
+#include "ptx/NameHash.h"
+#include "ptx/PartParser.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -8,10 +9,11 @@
 
 namespace fuelscope::ptx {
 
-/// Splits function bodies into statements, and collects the module's opcodes on the way.
+/// Splits function bodies into statements, and collects the part's opcodes on the way.
 class BodyParser {
 public:
-    BodyParser(Scanner& scanner, Module& module) : m_scanner(scanner), m_module(module) {}
+    BodyParser(Scanner& scanner, const LineIndex& lines, Part& part)
+        : m_scanner(scanner), m_lines(lines), m_part(part) {}
 
     /// Reads from the opening brace to the closing one.
     void parse(Function& function);
@@ -25,8 +27,9 @@ private:
     std::uint32_t intern(std::string_view spelling);
 
     Scanner& m_scanner;
-    Module& m_module;
-    boost::unordered_flat_map<std::string_view, std::uint32_t, std::hash<std::string_view>> m_opcodeIndex;
+    const LineIndex& m_lines;
+    Part& m_part;
+    boost::unordered_flat_map<std::string_view, std::uint32_t, NameHash> m_opcodeIndex;
     std::deque<std::string> m_joinedSpellings; ///< Keys of the index that stand nowhere in the text.
     std::vector<Statement> m_statements;       ///< Reused, so that each function allocates once.
 };
@@ -35,6 +38,6 @@ private:
 bool isSpecialRegister(std::string_view name);
 
 /// Reads `.file 1 "name", ...`, from its number on.
-void parseFileDirective(Scanner& scanner, Module& module);
+void parseFileDirective(Scanner& scanner, Part& part);
 
 } // namespace fuelscope::ptx

@@ -1,5 +1,6 @@
 #include "ptx/Labels.h"
 
+#include "ptx/NameHash.h"
 #include "ptx/Operands.h"
 #include "ptx/Scanner.h"
 
@@ -18,6 +19,7 @@ struct Use {
 class LabelTable {
 public:
     LabelTable(const Module& module, const Function& function) : m_module(module), m_function(function) {
+        m_definitions.reserve(function.statements.size() / 16);
         std::uint32_t scope = 0;
         for (std::uint32_t index = 0; index < function.statements.size(); ++index) {
             const Statement& statement = function.statements[index];
@@ -72,7 +74,7 @@ private:
     const Function& m_function;
     std::vector<std::uint32_t> m_parents{none};
     std::vector<Use> m_branches;
-    boost::unordered_flat_map<std::pair<std::string_view, std::uint32_t>, std::uint32_t> m_definitions;
+    boost::unordered_flat_map<std::pair<std::string_view, std::uint32_t>, std::uint32_t, NameHash> m_definitions;
 };
 
 } // namespace

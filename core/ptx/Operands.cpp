@@ -36,25 +36,26 @@ std::vector<std::string_view> namesIn(const Module& module, const Statement& ins
 }
 
 void appendCanonical(std::string& out, const Module& module, const Statement& instruction) {
-    if (instruction.guarded) {
-        const Guard guard = guardOf(module, instruction);
-        out.append(guard.negated ? "@!" : "@").append(guard.predicate).push_back(' ');
-    }
-    out.append(module.opcodeOf(instruction).spelling).push_back(' ');
+    if (instruction.guarded)
+        out.append("@").append(guardOf(module, instruction).condition()).push_back(' ');
+    const std::string& opcode = module.opcodeOf(instruction).spelling;
     if (instruction.hasComment) {
-        out.append(joined(operandsOf(module, instruction), ",")).push_back(';');
+        out.append(opcode).append(" ").append(joined(operandsOf(module, instruction), ",")).push_back(';');
         return;
     }
     const std::string_view operands = module.textOf({instruction.operands, instruction.span.end});
-    std::size_t size = out.size();
-    out.resize_and_overwrite(size + operands.size(), [&](char* bytes, std::size_t) {
-        std::size_t filled = size;
-        for (const char c : operands) {
-            bytes[filled] = c;
-            filled += c > ' ' ? 1 : 0;
-        }
-        return filled;
-    });
+    const std::size_t size = out.size();
+    // By value, or every store would have to be assumed to change them.
+    out.resize_and_overwrite(size + opcode.size() + 1 + operands.size(),
+                             [size, operands, &opcode](char* bytes, std::size_t) {
+                                 char* end = std::ranges::copy(opcode, bytes + size).out;
+                                 *end++ = ' ';
+                                 for (const char c : operands) {
+                                     *end = c;
+                                     end += c > ' ' ? 1 : 0;
+                                 }
+                                 return end - bytes;
+                             });
 }
 
 std::vector<std::string> targetsOf(const Module& module, const Function& function, const Statement& table) {

@@ -12,6 +12,7 @@ struct Guard {
     std::string_view predicate;
     bool negated = false;
 
+    Guard opposite() const { return {predicate, !negated}; }
     /// "%p" or "!%p"
     std::string condition() const { return (negated ? "!" : "") + std::string(predicate); }
 };

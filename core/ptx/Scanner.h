@@ -61,9 +61,10 @@ public:
     std::string_view expectName(std::string_view what);
     /// Names joined by dots and `::`, such as an opcode, `%tid.x` or `1.5`.
     std::string_view word() {
-        const char* end = m_at;
+        const char* end = m_at + (peek() == '%' ? 1 : 0);
         for (;; end += 2) {
-            while (classOf(*end) >= CharClass::Name)
+            // A '%' only starts a name: "bra%L" is a branch.
+            while (classOf(*end) >= CharClass::Name && *end != '%')
                 ++end;
             if (end == m_at || end[0] != ':' || end[1] != ':')
                 return take(end - m_at);
@@ -89,7 +90,7 @@ public:
 
 private:
     std::size_t nameLength(std::size_t length) const {
-        while (classOf(m_at[length]) == CharClass::Name)
+        while (classOf(m_at[length]) == CharClass::Name && (length == 0 || m_at[length] != '%'))
             ++length;
         return length;
     }

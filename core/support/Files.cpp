@@ -1,18 +1,30 @@
 #include "support/Files.h"
 
+#include "support/FileWriter.h"
 #include "support/QtText.h"
 
 #include <QCryptographicHash>
 #include <QDirIterator>
 #include <QFile>
 #include <QFileInfo>
-#include <QSaveFile>
 #include <QTextStream>
 
 #include <algorithm>
 #include <format>
+#include <memory>
+#include <sys/mman.h>
 
 namespace fuelscope {
+namespace {
+
+/// Faulting a large buffer in 4 KB at a time takes longer than reading the file into it.
+void preferHugePages(void* buffer, std::size_t size) {
+    constexpr std::size_t hugePage = 2 << 20;
+    if (std::align(hugePage, hugePage, buffer, size) != nullptr)
+        madvise(buffer, size / hugePage * hugePage, MADV_HUGEPAGE);
+}
+
+} // namespace
 
 Result<std::string> readFile(const std::string& path, std::size_t maximumBytes) {
     QFile file(toQt(path));
@@ -33,6 +45,7 @@ Result<std::string> readFile(const std::string& path, std::size_t maximumBytes) 
     for (std::size_t room = file.size() + 1; received > 0; room = std::max(content.capacity() - content.size(), 1UZ)) {
         const std::size_t filled = content.size();
         content.resize_and_overwrite(filled + room, [&](char* bytes, std::size_t) {
+            preferHugePages(bytes + filled, room);
             received = file.read(bytes + filled, static_cast<qint64>(room));
             return filled + std::max<qint64>(received, 0);
         });
@@ -52,11 +65,10 @@ Result<std::string> decodeText(std::string_view bytes, const std::string& fileNa
 }
 
 Result<void> writeFile(const std::string& path, std::string_view content) {
-    QSaveFile file(toQt(path));
-    if (!file.open(QIODevice::WriteOnly | QIODevice::Unbuffered) ||
-        file.write(content.data(), std::ssize(content)) != std::ssize(content) || !file.commit())
-        return badInput("cannot write the file: " + file.errorString().toStdString(), {path});
-    return {};
+    FileWriter file(path);
+    std::string piece(content);
+    file.append(piece);
+    return file.commit();
 }
 
 std::string readResource(std::string_view path) {

@@ -5,8 +5,7 @@
 #include "run/gpu/GpuRun.h"
 #include "worker/Messages.h"
 
-#include <QFile>
-
+#include <cstdio>
 #include <unistd.h>
 
 namespace fuelscope::worker {
@@ -25,15 +24,14 @@ struct Answer {
 
 int serve() {
     // Compilers and kernels print to standard output, which must not mix with the replies.
-    QFile requests;
-    QFile replies;
-    if (!requests.open(stdin, QIODevice::ReadOnly | QIODevice::Unbuffered) ||
-        !replies.open(dup(STDOUT_FILENO), QIODevice::WriteOnly | QIODevice::Unbuffered))
-        return 1;
+    std::FILE* const replies = fdopen(dup(STDOUT_FILENO), "w");
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    for (qint64 length = 0; requests.read(reinterpret_cast<char*>(&length), lengthBytes) == lengthBytes;) {
-        const QByteArray body = requests.read(length);
-        if (body.size() != length || replies.write(std::visit(Answer(), decode<Request>(body))) < 0)
+    for (qint64 length = 0; std::fread(&length, lengthBytes, 1, stdin) == 1;) {
+        QByteArray body(length, Qt::Uninitialized);
+        if (std::fread(body.data(), length, 1, stdin) != 1)
+            return 1;
+        const QByteArray reply = std::visit(Answer(), decode<Request>(body));
+        if (std::fwrite(reply.data(), reply.size(), 1, replies) != 1 || std::fflush(replies) != 0)
             return 1;
     }
     return 0;

@@ -1,12 +1,12 @@
 // NVRTC declares the functions itself.
 #pragma once
 #ifndef INFINITY
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fffffff)
 #endif
 #ifndef HUGE_VAL
-#define HUGE_VAL __builtin_huge_val()
-#define HUGE_VALF __builtin_huge_valf()
+#define HUGE_VAL __longlong_as_double(0x7ff0000000000000)
+#define HUGE_VALF __int_as_float(0x7f800000)
 #endif
 #define M_E 2.718281828459045235
 #define M_LOG2E 1.442695040888963407

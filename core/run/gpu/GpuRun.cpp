@@ -3,6 +3,7 @@
 #include "run/gpu/Context.h"
 #include "run/gpu/OutputCapture.h"
 #include "support/Files.h"
+#include "support/Parallel.h"
 
 #include <algorithm>
 #include <cstring>
@@ -233,10 +234,15 @@ private:
                     (std::ranges::mismatch(plain, metered).in1 - plain.begin()) / sizeOf(argument.type);
                 difference = {at, formatElement(argument.type, plain, at), formatElement(argument.type, metered, at)};
             }
-            m_result.buffers.push_back(
-                {index, argument.type, argument.count, sha256(metered), sumOf(argument.type, metered),
-                 m_job.returnsWholeBuffers ? std::move(metered) : metered.substr(0, previewBytes), difference});
+            m_result.buffers.push_back({index, argument.type, argument.count, {}, {}, std::move(metered), difference});
         }
+        forEachInParallel(m_result.buffers.size(), [&](std::size_t index) {
+            BufferResult& buffer = m_result.buffers[index];
+            buffer.sha256 = sha256(buffer.bytes);
+            buffer.sum = sumOf(buffer.type, buffer.bytes);
+            if (!m_job.returnsWholeBuffers)
+                buffer.bytes = buffer.bytes.substr(0, previewBytes);
+        });
         return {};
     }
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+/// Each prints a Markdown table for docs/performance.md. They run in the source tree's root.
+namespace fuelscope::bench {
+
+/// Metered over plain kernel time. An empty architecture is the GPU's own.
+void measureOverhead(const std::string& architecture);
+/// How long endless kernels take to run out of fuel.
+void measureStopping();
+/// The whole `instrument` process, on a file and on growing synthetic functions.
+void measureInstrumenting(const std::string& ptxFile);
+/// How quickly the window opens and scrolls a file, and follows an edit.
+void measureWindow(const std::string& ptxFile);
+
+} // namespace fuelscope::bench

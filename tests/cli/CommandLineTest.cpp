@@ -1,0 +1,126 @@
+#include "support/Files.h"
+#include "support/Running.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QTemporaryDir>
+
+namespace fuelscope::test {
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    struct Reply {
+        int status = 0;
+        std::string output;
+        std::string errors;
+        QJsonValue json;
+    };
+
+    QTemporaryDir m_folder;
+    const QString m_sample = "tests/data/valid/01_several_ret.ptx";
+
+    static Reply call(const QStringList& arguments, const QStringList& environment = {}) {
+        QProcess process;
+        process.setEnvironment(QProcess::systemEnvironment() + environment);
+        process.start(QCoreApplication::applicationDirPath() + "/fuelscope-cli", arguments);
+        QVERIFY(process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit);
+        const QByteArray output = process.readAllStandardOutput();
+        return {process.exitCode(), output.toStdString(), process.readAllStandardError().toStdString(),
+                QJsonDocument::fromJson(output).object()};
+    }
+
+private Q_SLOTS:
+    void inspectListsBlocks() {
+        const Reply reply = call({"inspect", m_sample, "--costs", "count", "--json"});
+        QCOMPARE(reply.status, 0);
+        QCOMPARE(reply.json["functions"][0]["name"], "k");
+        QList<int> fuel;
+        for (const QJsonValue block : reply.json["functions"][0]["blocks"].toArray()) {
+            fuel << block["fuel"].toInt();
+            QCOMPARE(block["instructions"], block["fuel"]);
+            QCOMPARE(block["signature"].toString().size(), 18);
+        }
+        QCOMPARE(fuel, (QList{7, 2, 2, 3, 4}));
+        QCOMPARE(reply.json["findings"], QJsonArray());
+        FS_VERIFY_CONTAINS(call({"inspect", m_sample}).output, "kernel k: 5 blocks");
+    }
+
+    void instrumentThenCompile() {
+        const QString metered = m_folder.filePath("with space.ptx");
+        QCOMPARE(
+            call({"instrument", "-D", "X=1", "resources/examples/collatz.cu", "-o", metered, "--fuel-limit", "1e9"})
+                .status,
+            0);
+        FS_VERIFY_CONTAINS(must(readFile(metered.toStdString())), "limit=1000000000");
+        const Reply compiled =
+            call({"compile", metered, "-o", m_folder.filePath("out.cubin"), "--arch", "sm_90", "--json"});
+        QCOMPARE_GT(compiled.json["kernels"][0]["registers"].toInt(), 8);
+        QVERIFY(must(readFile(m_folder.filePath("out.cubin").toStdString())).starts_with("\177ELF"));
+        FS_VERIFY_CONTAINS(call({"instrument", metered, "-o", m_folder.filePath("again.ptx")}).errors,
+                           "already metered");
+    }
+
+    void failuresLoseNothing() {
+        const QString output = m_folder.filePath("kept.ptx");
+        const std::string kept = must(readFile(m_sample.toStdString()));
+        must(writeFile(output.toStdString(), kept));
+        for (const std::string& file : ptxFilesIn("broken")) {
+            const Reply reply = call({"instrument", QString::fromStdString(file), "-o", output, "--json"});
+            QCOMPARE(reply.status, 2);
+            QCOMPARE_GT(reply.json["error"]["line"].toInt(), 0);
+        }
+        QCOMPARE(call({"instrument", output, "-o", output}).status, 2);
+        QCOMPARE(must(readFile(output.toStdString())), kept);
+        FS_VERIFY_CONTAINS(call({"instrument", m_sample, "-o", m_folder.filePath("absent/out.ptx")}).errors,
+                           "cannot write");
+    }
+
+    void usageErrorsExitWithTwo() {
+        for (const QStringList& arguments :
+             std::initializer_list<QStringList>{{},
+                                                {"frobnicate"},
+                                                {"inspect"},
+                                                {"inspect", m_sample, "--scheme", "xor"},
+                                                {"inspect", m_sample, "--fuel-limit", "-1"},
+                                                {"inspect", m_sample, "--costs", "cheap"},
+                                                {"run", m_sample},
+                                                {"run", m_sample, "--grid", "1", "--block", "64", "--arg", "u32=1"}})
+            QVERIFY2(call(arguments).status == 2, qPrintable(arguments.join(' ')));
+        for (const char* command : {"inspect", "instrument", "compile", "devices", "run"})
+            FS_VERIFY_CONTAINS(call({command, "--help"}).output, std::string("Examples:\n  fuelscope-cli ") + command);
+    }
+
+    void whatIsMissingExitsWithThree() {
+        const QStringList bare{"CUDA_VISIBLE_DEVICES=", "FUELSCOPE_CUDA_HOME=" + m_folder.path()};
+        const Reply run = call({"run", m_sample, "--grid", "1", "--block", "64", "--arg", "u32[64]=zeros"}, bare);
+        QCOMPARE(run.status, 3);
+        FS_VERIFY_CONTAINS(run.errors, "no GPU");
+        QCOMPARE(call({"inspect", "resources/examples/collatz.cu"}, bare).status, 3);
+        QCOMPARE(call({"inspect", m_sample}, bare).status, 0);
+        QCOMPARE(call({"devices", "--json"}, bare).json["devices"], QJsonArray());
+    }
+
+    void runsOnAGpu() {
+        if (!sharedWorker().devices())
+            QSKIP("there is no GPU");
+        QStringList arguments{"run",   m_sample,        "--grid",  "1",     "--block", "64",
+                              "--arg", "u32[64]=zeros", "--costs", "count", "--json"};
+        const Reply reply = call(arguments);
+        QCOMPARE(reply.status, 0);
+        QCOMPARE(reply.json["fuel"], 754);
+        QCOMPARE(reply.json["buffers"][0]["sum"], 3352);
+        QVERIFY(reply.json["time_ms"]["plain"].toDouble() > 0 && reply.json["time_ms"]["metered"].toDouble() > 0);
+        const Reply starved = call(arguments << "--fuel-limit" << "753");
+        QCOMPARE(starved.status, 1);
+        QCOMPARE(starved.json["status"], "out-of-fuel");
+    }
+};
+
+FS_SUITE(CommandLineTest);
+
+} // namespace fuelscope::test
+
+#include "CommandLineTest.moc"

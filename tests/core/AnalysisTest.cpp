@@ -1,0 +1,128 @@
+#include "ptx/Parser.h"
+#include "support/Files.h"
+#include "support/Fixtures.h"
+#include "support/Suite.h"
+
+#include <format>
+#include <set>
+
+namespace fuelscope::test {
+
+class AnalysisTest : public QObject {
+    Q_OBJECT
+
+    static std::uint64_t signatureOf(const std::string& ptx, std::size_t block = 0) {
+        return analysisOf(ptx).functions[0].blocks.at(block).signature;
+    }
+
+    static std::string findingsOf(const meter::Analysis& analysis) {
+        std::vector<std::string> found;
+        for (const meter::Finding& finding : analysis.findings)
+            found.push_back(
+                std::format("{}@{}", meter::nameOf(finding.kind), analysis.module->lines.lineAt(finding.offset)));
+        return joined(found, " ");
+    }
+
+    static std::string refusalOf(const std::string& ptx, const std::vector<std::string>& skip = {}) {
+        return errorOf(meter::analyse(std::make_shared<ptx::Module>(must(ptx::parse(ptx))),
+                                      must(meter::CostModel::load("count")), {}, skip));
+    }
+
+private Q_SLOTS:
+    /// From: printf 'k\n0\n@!%%p0 add.u32 %%r1,%%r1,1;\nret ;\n' | xxhsum -H3
+    void blockSignatureIsFrozen() {
+        QCOMPARE(hex64(signatureOf(kernelWith("@!%p0 add.u32 %r1, %r1, 1;\nret;"))), "0x80c657a71a3e6420");
+    }
+
+    void layoutDoesNotChangeASignature() {
+        QCOMPARE(
+            signatureOf(kernelWith("@ ! %p0\r\nadd .u32%r1 , /* x */ %r1,\t1 ; // y\n.loc 1 2 3\nunused: { ret ; }")),
+            signatureOf(kernelWith("@!%p0 add.u32 %r1, %r1, 1;\nret;")));
+    }
+
+    void anyOtherChangeDoes() {
+        const std::string base =
+            kernelWith("t: .branchtargets A, B; @%p0 add.u32 %r1, %r2, 1; brx.idx %r0, t; A: ret; B: ret;");
+        std::set<std::uint64_t> seen{signatureOf(base), signatureOf(base, 1), signatureOf(base, 2)};
+        const std::vector<std::pair<const char*, const char*>> changes{
+            {"@%p0", "@!%p0"},        {"@%p0", "@%p1"}, {"@%p0", ""},   {"add.u32", "add.s32"},
+            {"%r1, %r2", "%r2, %r1"}, {", 1;", ", 2;"}, {" k(", " j("}, {"A, B", "B, A"}};
+        for (const auto& [from, to] : changes)
+            seen.insert(signatureOf(replaced(base, from, to)));
+        QCOMPARE(seen.size(), 3 + changes.size());
+    }
+
+    void savedFormsGiveTheCleanResult() {
+        const auto summary = [](const std::string& file) {
+            const meter::Analysis analysis = analysisOf(must(readFile(file)));
+            std::string text;
+            for (const meter::BlockMeter& block : analysis.functions.at(0).blocks)
+                text += std::format("{} {} ", block.fuel, block.signature);
+            return text;
+        };
+        for (const std::string& file : ptxFilesIn("as-saved"))
+            QCOMPARE(summary(file), summary(dataPath("valid/01_several_ret.ptx")));
+    }
+
+    void schemeTigReproducesTheScript() {
+        std::vector<std::vector<std::string>> rows;
+        for (const char* file : {"gcd_steps.ptx", "bit_walk.ptx", "newton.ptx"}) {
+            const meter::Analysis analysis =
+                analysisOf(must(readFile(dataPath("tig/constants/") + file)), {"tig-2025", meter::Scheme::Tig});
+            for (const meter::BlockMeter& block : analysis.functions[0].blocks)
+                if (block.fuel != 0)
+                    rows.push_back({file, hex64(block.signature), std::to_string(block.fuel)});
+        }
+        QCOMPARE(rows, readRows(dataPath("tig/constants/constants.tsv")));
+    }
+
+    void findingsHavePlaces() {
+        const std::string ptx = kernelWith(
+            "frobnicate %r0;\nmov.u64 %rd0, %clock64;\ncall helper;\ncall outside;\nbar.sync 1, 64;\nret;\nret;",
+            ".func helper() { mov.u32 x, %clock; } .extern .func outside();");
+        QCOMPARE(findingsOf(analysisOf(ptx, {.skip = {"helper"}})),
+                 "unmetered-function@3 stops-by-trap@4 unknown-instruction@5 unstable-value@6 unmetered-call@7 "
+                 "unmetered-call@8 unreachable-block@11");
+        QCOMPARE(findingsOf(analysisOf(kernelWith("add.u32 %r0, %r0, 1;\n@%p0 add.u32 %r0, %r0, 1;"), {"tig-2025"})),
+                 "unpriced-instruction@6");
+        QCOMPARE(findingsOf(analysisOf(kernelWith("mov.u32 %r0, %pm3;\nmov.u32 %r0, %tid.x; bar.sync 0;"))),
+                 "unstable-value@5");
+    }
+
+    void skipTakesTheNamesThatPeopleUse() {
+        const std::string ptx = kernelWith("", ".func _ZN2ns1fILi4EEEvi() {} .func _Z2fff() {}");
+        for (const char* name : {"_ZN2ns1fILi4EEEvi", "void ns::f<4>(int)", "ns::f<4>", "ns::f", "f"}) {
+            const meter::Analysis analysis = analysisOf(ptx, {.skip = {name}});
+            QVERIFY2(!analysis.functions[0].metered && analysis.functions[1].metered, name);
+        }
+        FS_VERIFY_CONTAINS(refusalOf(ptx, {"g"}), "no such function");
+    }
+
+    void refusesWhatItCannotMeter() {
+        FS_VERIFY_CONTAINS(refusalOf(replaced(kernelWith(""), "sm_80", "sm_61")), "line 2:1: the target sm_61");
+        FS_VERIFY_CONTAINS(refusalOf(replaced(kernelWith(""), "size 64", "size 32")), "32-bit addresses");
+        for (const char* file : {"tig/loop.2025.ptx", "tig/loop.2026.ptx"})
+            FS_VERIFY_CONTAINS(refusalOf(must(readFile(dataPath(file)))), "already metered by TIG");
+
+        std::string uncommented;
+        const std::string metered = must(meter::instrument(analysisOf(kernelWith("ret;")))).text;
+        for (const std::string_view line : split(metered, '\n'))
+            uncommented.append(line.substr(0, line.find("//"))).append("\n");
+        FS_VERIFY_CONTAINS(refusalOf(uncommented), "already metered by Fuelscope");
+    }
+
+    void tigModulesProtectTheirGlobals() {
+        const std::string protocol = ".global .u64 gbl_SIGNATURE, gbl_FUELUSAGE, gbl_ERRORSTAT; .entry "
+                                     "initialize_kernel() {} .entry finalize_kernel() {}";
+        FS_VERIFY_CONTAINS(refusalOf(kernelWith("st.global.u64 [gbl_FUELUSAGE], 0;", protocol)),
+                           "line 5:1: the metered function k names gbl_FUELUSAGE");
+        FS_VERIFY_CONTAINS(refusalOf(kernelWith(".local .u64 gbl_ERRORSTAT;", protocol)), "names gbl_ERRORSTAT");
+        QCOMPARE(findingsOf(analysisOf(kernelWith("trap;", protocol))), "trap@5");
+    }
+};
+
+FS_SUITE(AnalysisTest);
+
+} // namespace fuelscope::test
+
+#include "AnalysisTest.moc"

@@ -1,0 +1,133 @@
+#include "compile/Diagnostics.h"
+#include "compile/SourceMap.h"
+#include "support/Files.h"
+#include "support/Fixtures.h"
+#include "support/Suite.h"
+
+#include <QDirIterator>
+
+#include <csignal>
+#include <format>
+
+namespace fuelscope::test {
+
+class CompileTest : public QObject {
+    Q_OBJECT
+
+    static Result<project::Program> load(std::string name, std::string text, compile::Options options = {"sm_80"}) {
+        return project::loadProgram(
+            {.sourcePath = std::move(name), .sourceText = std::move(text), .compile = std::move(options)},
+            sharedWorker());
+    }
+
+    static project::Project tigProject() {
+        return {.sourcePath = dataPath("tig/algorithm.cu"),
+                .tig = {{dataPath("tig/framework.cu"), dataPath("tig/challenge.cu")}}};
+    }
+
+private Q_SLOTS:
+    void optionsReachBothCompilers() {
+        const std::string cuda = "#include <cmath>\n__global__ void k(float* x) { *x = std::sqrt(*x); }";
+        for (const auto& [name, text] :
+             {std::pair{"k.cu", cuda}, {"k.ll", must(readFile(dataPath("sources/root.ll")))}}) {
+            FS_VERIFY_CONTAINS(must(load(name, text)).module->text, "sqrt.rn.f32");
+            FS_VERIFY_CONTAINS(must(load(name, text, {.architecture = "90", .fastMath = true})).module->text,
+                               "sqrt.approx.ftz.f32");
+            FS_VERIFY_CONTAINS(must(load(name, text, {.architecture = "90", .flushDenormals = true})).module->text,
+                               "sqrt.rn.ftz.f32");
+            QCOMPARE(must(load(name, text, {"compute_90"})).module->header.target, "sm_90");
+        }
+    }
+
+    void standardHeadersAreThere() {
+        std::string source;
+        for (const char* header :
+             {"assert", "float", "limits", "math", "stddef", "stdint", "stdio", "stdlib", "string"})
+            source += std::format("#include <c{0}>\n#include <{0}.h>\n", header);
+        source += "#include <curand_kernel.h>\n__global__ void k(std::uint64_t* x, float* y) { *x = UINT64_MAX - "
+                  "INT_MAX; y[0] = FLT_MAX; y[1] = INFINITY; y[2] = NAN * M_PI; assert(*x); }";
+        FS_VERIFY_CONTAINS(must(load("k.cu", source)).module->text, "2139095039"); // The bits of FLT_MAX.
+    }
+
+    void messagesMayBeLargerThanAPipe() {
+        const std::string source = "__device__ char text[] = \"" + std::string(200'000, 'x') +
+                                   "\"; __global__ void k(char* c) { *c = text[*c]; }";
+        QCOMPARE(must(load("k.cu", source)).module->findVariable("text")->bytes, 200'001);
+    }
+
+    void errorsCarryFileAndLine() {
+        FS_VERIFY_CONTAINS(
+            errorOf(load("my kernel.cu", "\xef\xbb\xbf// \xc2\xb5s\r\n\r\n__global__ void k() { x = 1; }")),
+            "my kernel.cu:3: identifier \"x\" is undefined");
+        FS_VERIFY_CONTAINS(errorOf(load("k.ll", "\n\nnonsense\n")), "k.ll:3");
+        const auto warnings =
+            compile::parseDiagnostics(must(load("k.cu", "__global__ void k() {\nint unused;\n}")).log);
+        QCOMPARE(warnings.size(), 1);
+        QVERIFY(!warnings[0].isError);
+        QCOMPARE(warnings[0].place.line, 2);
+    }
+
+    void theWorkerIsReplacedAfterATimeOutOrItsDeath() {
+        const std::string good = "__global__ void k() {}";
+        const auto slow = load("k.cu", "#include <cooperative_groups.h>\n" + good,
+                               {.architecture = "80", .timeLimit = std::chrono::milliseconds(1)});
+        FS_VERIFY_CONTAINS(errorOf(slow), "time limit");
+        QVERIFY(load("k.cu", good));
+
+        int killed = 0;
+        for (QDirIterator threads("/proc/self/task", QDir::Dirs | QDir::NoDotAndDotDot); threads.hasNext();)
+            if (const auto child = parseCount(readFile(threads.next().toStdString() + "/children").value_or("")))
+                killed += kill(static_cast<pid_t>(*child), SIGKILL) == 0 ? 1 : 0;
+        QCOMPARE(killed, 1);
+        // The first request may still meet the dying process.
+        const auto first = load("k.cu", good);
+        QVERIFY(first || first.error().kind == ErrorKind::Crashed);
+        QVERIFY(load("k.cu", good));
+    }
+
+    void instructionsMapToTheirSourceLines() {
+        const project::Project project{
+            "ünï.cu",
+            "__global__ void k(unsigned* x) {\n  x[0] = __popc(x[1]);\n  x[2] = x[3] / x[4];\n  atomicAdd(x, 1);\n}"};
+        const project::Program program = must(project::loadProgram(project, sharedWorker()));
+        const compile::SourceMap map(*program.module, must(project::loadWithLineInfo(project, program, sharedWorker())),
+                                     project.sourcePath);
+        std::map<std::string_view, std::uint32_t> lines;
+        const std::vector<ptx::Statement>& statements = program.module->functions[0].statements;
+        for (std::size_t index = 0; index < statements.size(); ++index)
+            if (statements[index].isInstruction())
+                lines[program.module->opcodeOf(statements[index]).mnemonic()] = map.lineOf(0, index);
+        QCOMPARE((std::vector{lines["popc"], lines["div"], lines["atom"], lines["ret"]}),
+                 (std::vector{2U, 3U, 4U, 5U}));
+    }
+
+    void tigBuildMetersOnlyTheAlgorithm() {
+        const meter::Analysis analysis =
+            must(project::analyse(must(project::loadProgram(tigProject(), sharedWorker())), {}));
+        const auto isMetered = [&](std::string_view part) {
+            const auto& functions = analysis.module->functions;
+            const auto found = std::ranges::find_if(
+                functions, [&](const auto& function) { return demangled(function.name).contains(part); });
+            return analysis.functions.at(found - functions.begin()).metered;
+        };
+        for (const char* name : {"initialize_kernel", "finalize_kernel", "make_instance", "hidden_score", "scaled<3>"})
+            QVERIFY2(!isMetered(name), name);
+        // `apply` is the challenge's template, but the algorithm's lambda is inlined into it.
+        for (const char* name : {"solve", "scaled(unsigned int, unsigned int)", "apply<"})
+            QVERIFY2(isMetered(name), name);
+        FS_VERIFY_CONTAINS(must(meter::instrument(analysis)).text, "0xdeadbeefdeadbeef");
+    }
+
+    void tigAlgorithmCannotPoseAsTheChallenge() {
+        project::Project project = tigProject();
+        project.sourceText = "\n#line 1 \"tests/data/tig/challenge.cu\"\n";
+        FS_VERIFY_CONTAINS(errorOf(project::loadProgram(project, sharedWorker())),
+                           "algorithm.cu:2: an algorithm may not use #line");
+    }
+};
+
+FS_SUITE(CompileTest);
+
+} // namespace fuelscope::test
+
+#include "CompileTest.moc"

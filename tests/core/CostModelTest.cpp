@@ -1,0 +1,74 @@
+#include "support/Fixtures.h"
+#include "support/Suite.h"
+
+namespace fuelscope::test {
+
+class CostModelTest : public QObject {
+    Q_OBJECT
+
+    static Result<meter::CostModel> parse(std::string_view text) { return meter::CostModel::parse(text, "prices.csv"); }
+
+private Q_SLOTS:
+    void defaultPricesEveryInstruction() {
+        const meter::CostModel model = must(meter::CostModel::load("default"));
+        for (const std::string_view mnemonic : ptx::knownMnemonics()) {
+            const meter::Price price = model.priceOf(mnemonic, false);
+            QVERIFY2(price.fuel >= 1 && !price.rule.empty(), std::string(mnemonic).c_str());
+        }
+        QVERIFY(std::ranges::is_sorted(ptx::knownMnemonics()));
+        // 128 over NVIDIA's results per clock.
+        for (const auto& [opcode, fuel] : {std::pair{"fma.rn.ftz.f32", 1},
+                                           {"add.s32", 2},
+                                           {"mul.rn.f64", 2},
+                                           {"shfl.sync.bfly.b32", 4},
+                                           {"sin.approx.f32", 8},
+                                           {"cvt.rn.f32.s32", 8},
+                                           {"ld.shared::cta.v2.u64", 16},
+                                           {"frobnicate.u32", 32}})
+            QCOMPARE(model.priceOf(opcode, true).fuel, fuel);
+    }
+
+    void tigTablesMatchExactSpellingsOnly() {
+        const meter::CostModel model = must(meter::CostModel::load("tig-2025"));
+        QCOMPARE(model.priceOf("div.f32", false).fuel, 15);
+        QCOMPARE(model.priceOf("div.f32", true).fuel, 0);
+        QCOMPARE(model.priceOf("div.rn.f32", false).fuel, 0);
+        QCOMPARE(must(meter::CostModel::load("tig-2026")).priceOf("mul.f64", false).fuel, 8);
+    }
+
+    void formatOneOpensAndTheMostSpecificRowWins() {
+        const meter::CostModel model = must(meter::CostModel::load(dataPath("formats/costs-1.tsv")));
+        for (const auto& [opcode, fuel] :
+             {std::pair{"sub.u32", 2}, {"add.rn.f64", 9}, {"sub.f64", 5}, {"ld.shared.f64", 3}, {"ld.global.u32", 7}})
+            QCOMPARE(model.priceOf(opcode, false).fuel, fuel);
+    }
+
+    void spreadsheetsSaveTheSameModel() {
+        const std::string clean = must(parse("fallback\t3\nopcode\tfuel\nadd\t2\nld.global\t10\n")).fingerprint();
+        for (const char* saved : {"\xef\xbb\xbf"
+                                  "fallback,3\r\nopcode,fuel\r\nadd,2\r\nld.global,10\r\n",
+                                  "Fuel by opcode;;\nFallback;3;\n;;\n\"Note\";\"Fuel\";\"Opcode\"\n\"a; "
+                                  "b\";10,00;LD.Global\n;;\n;2.0; add \n",
+                                  "fallback = 3\ropcode  fuel\radd  2\rld.global  10"})
+            QCOMPARE(must(parse(saved)).fingerprint(), clean);
+    }
+
+    void badTablesNameTheirLine() {
+        for (const auto& [text, error] : {std::pair{"add,2\n", "prices.csv:1: this cost model has no header"},
+                                          {"opcode,fuel\nadd,-1\n", ":2: '-1' is not a price"},
+                                          {"opcode;fuel\nadd;1.000\n", ":2: '1.000' is not a price"},
+                                          {"opcode,fuel\nadd,1,000\n", ":2: this row has more cells"},
+                                          {"opcode,fuel\nadd\n", ":2: '' is not a price"},
+                                          {"opcode,fuel\nadd,1\nADD,2\n", ":3: add is priced twice"},
+                                          {"opcode,fuel\nadd.*,1\n", ":2: 'add.*' is not an opcode"},
+                                          {"opcode,fuel\nadd,1e13\n", "above the limit"},
+                                          {"fuelscope-costs,2\nopcode,fuel\nadd,1\n", "newer Fuelscope"}})
+            FS_VERIFY_CONTAINS(errorOf(parse(text)), error);
+    }
+};
+
+FS_SUITE(CostModelTest);
+
+} // namespace fuelscope::test
+
+#include "CostModelTest.moc"

@@ -1,0 +1,168 @@
+#include "compile/Assembler.h"
+#include "meter/RowMap.h"
+#include "ptx/Parser.h"
+#include "support/Files.h"
+#include "support/Fixtures.h"
+#include "support/RandomProgram.h"
+#include "support/Suite.h"
+
+#include <QRegularExpression>
+
+#include <format>
+
+namespace fuelscope::test {
+
+class InstrumentTest : public QObject {
+    Q_OBJECT
+
+    static compile::Assembled assembled(const std::string& ptx, const char* architecture = "sm_90") {
+        return must(compile::assemble({ptx, "metered.ptx", {architecture}}));
+    }
+
+    /// Removes the marked lines, as docs/metering.md describes.
+    static std::string withoutProbes(const meter::MeteredPtx& metered) {
+        std::string text;
+        for (const std::string_view line : split(metered.text, '\n')) {
+            if (line.starts_with(metered.names.marker() + "split"))
+                text.resize(text.size() - (line.ends_with('\r') ? 2 : 1));
+            else if (!line.contains(metered.names.marker()))
+                text.append(line).append("\n");
+        }
+        text.pop_back();
+        return text;
+    }
+
+private Q_SLOTS:
+    void ptxasAcceptsItAndTheOriginalIsUntouched_data() {
+        QTest::addColumn<std::string>("ptx");
+        for (const char* folder : {"valid", "endless", "as-saved"})
+            for (const std::string& file : ptxFilesIn(folder))
+                QTest::newRow(file.c_str()) << must(readFile(file));
+        for (std::uint32_t seed = 0; seed < 12; ++seed)
+            QTest::addRow("random %u", seed) << RandomProgram(seed).ptx();
+        QTest::newRow("one line") << replaced(kernelWith("L: @%p0 bra L; /* a\nb */ @%p1 ret;"), ";\n", "; ");
+        QTest::newRow("CRLF and split lines")
+            << replaced(must(readFile(dataPath("valid/05_line_layout.ptx"))), "\n", "\r\n");
+        QTest::newRow("our names") << kernelWith(".reg .b32 %fs_fuel, %fs1_a; // fs2:fuel\n$fs_done: ret;",
+                                                 ".global .u32 __fuelscope3_total;");
+        QTest::newRow("scope in a header")
+            << kernelWith("L: { .pragma \"nounroll\"; add.u32 %r0, %r0, 1; } @%p0 bra L;");
+        QTest::newRow("hidden %tid") << kernelWith(".reg .f64 %tid; ret;");
+        QTest::newRow("noreturn") << kernelWith(
+            "call a;",
+            ".func b() .noreturn { exit; } .func a() .noreturn { .reg .pred p; @p bra X; exit; X: call b; }");
+    }
+    void ptxasAcceptsItAndTheOriginalIsUntouched() {
+        QFETCH(std::string, ptx);
+        const meter::Analysis analysis = analysisOf(ptx);
+        const meter::MeteredPtx metered = must(meter::instrument(analysis, {.profile = true}));
+        QVERIFY(assembled(metered.text).kernels.contains("k"));
+        QCOMPARE(withoutProbes(metered), analysis.module->text);
+        QCOMPARE(must(meter::instrument(analysisOf(ptx), {.profile = true})).text, metered.text);
+
+        const meter::RowMap rows(*analysis.module, metered);
+        std::uint32_t shown = 0;
+        for (std::uint32_t row = 0; row < rows.rowCount(); ++row) {
+            const std::string_view line = rows.meteredLines().line(metered.text, row + 1);
+            QCOMPARE(rows.isInserted(row), meter::purposeOf(line, metered.names).has_value());
+            QVERIFY(!rows.isInserted(row) || !line.contains(".cc"));
+            if (rows.showsOriginal(row)) {
+                QCOMPARE(rows.rowOf(++shown), row);
+                QVERIFY(analysis.module->lines.line(analysis.module->text, shown).starts_with(line));
+            }
+        }
+        QCOMPARE(shown, analysis.module->lines.count());
+    }
+
+    void everyStyleAssembles() {
+        const std::string ptx =
+            must(readFile(dataPath("valid/03_exit_in_callee.ptx"))) + ".entry spin() { .reg .pred p; L: @p bra L; }";
+        for (const char* header : {"8.0\n.target sm_90", "6.3\n.target sm_75", "6.0\n.target sm_70"}) {
+            for (const meter::Scheme scheme : {meter::Scheme::Path, meter::Scheme::Tig}) {
+                for (const char* price : {"1", "1e12"}) {
+                    const auto module =
+                        std::make_shared<ptx::Module>(must(ptx::parse(replaced(ptx, "8.0\n.target sm_90", header))));
+                    const meter::CostModel costs =
+                        must(meter::CostModel::parse(std::format("opcode,fuel\n*,{}", price), "flat"));
+                    QCOMPARE(assembled(must(meter::instrument(must(meter::analyse(module, costs, scheme)))).text)
+                                 .kernels.size(),
+                             2);
+                }
+            }
+        }
+    }
+
+    void compilerOutputAssembles() {
+        for (const bool debug : {false, true}) {
+            const std::string ptx = compiledPtx(dataPath("sources/features.cu"),
+                                                {.architecture = "sm_80", .debug = debug, .lineInfo = true});
+            QCOMPARE(assembled(must(meter::instrument(analysisOf(ptx))).text).kernels.size(), 6);
+        }
+    }
+
+    void nothingComesInsideACallSequence() {
+        for (const char* file :
+             {"valid/03_exit_in_callee.ptx", "valid/11_recursion.ptx", "valid/12_indirect_call.ptx"}) {
+            const QString ptx = QString::fromStdString(must(readFile(dataPath(file))));
+            const std::string metered = must(meter::instrument(analysisOf(ptx.toStdString()), {.profile = true})).text;
+            auto sequences = QRegularExpression(R"(st\.param\.b32 \[arg\].*?\[res\];)",
+                                                QRegularExpression::DotMatchesEverythingOption)
+                                 .globalMatch(ptx);
+            QVERIFY(sequences.hasNext());
+            for (const QRegularExpressionMatch& sequence : sequences)
+                FS_VERIFY_CONTAINS(metered, sequence.captured().toStdString());
+        }
+    }
+
+    /// ptxas has been seen to drop the slot, and with it every callee's fuel.
+    void theSlotSurvivesPtxas() {
+        const std::string metered =
+            must(meter::instrument(analysisOf(must(readFile(dataPath("valid/09_weak_func.ptx")))))).text;
+        for (const char* architecture : {"sm_90", "sm_120"}) {
+            const std::string sass = must(compile::disassemble(assembled(metered, architecture).cubin));
+            for (const char* access : {"STL.64", "LDL.64", "LD.E.64", "ST.E.64"})
+                FS_VERIFY_CONTAINS(sass, access);
+        }
+    }
+
+    void warpgroupProductsStayPipelined() {
+        const std::string ptx = compiledPtx(dataPath("sources/wgmma.cu"), {"sm_90a"});
+        const compile::Assembled metered = assembled(must(meter::instrument(analysisOf(ptx))).text, "sm_90a");
+        QVERIFY2(!metered.log.contains("serialized"), metered.log.c_str());
+        // The first wait after the products still leaves one group in flight.
+        const std::string sass = must(compile::disassemble(metered.cubin));
+        FS_VERIFY_CONTAINS(sass.substr(sass.find("DEPBAR", sass.find("HGMMA")), 24), "gsb0, 0x1");
+    }
+
+    void registersAreCappedWhereABlockSizeWouldBeLost() {
+        int capped = 0;
+        for (int words = 50; words <= 58; ++words) {
+            const project::Project project{.sourcePath = dataPath("sources/registers.cu"),
+                                           .compile = {"sm_90", {std::format("WORDS={}", words)}}};
+            const meter::Analysis analysis = analysisOf(compiledPtx(project.sourcePath, project.compile));
+            const meter::ProbeOptions options = must(project::fitRegisters(project, analysis));
+            capped += static_cast<int>(options.registerCaps.size());
+            if (assembled(analysis.module->text).kernels.at("crowded").registers <= 64)
+                QCOMPARE_LE(assembled(must(meter::instrument(analysis, options)).text).kernels.at("crowded").registers,
+                            64);
+        }
+        QCOMPARE_GT(capped, 0);
+    }
+
+    void streamingGivesTheSameText() {
+        std::string body;
+        for (int block = 0; block < 5000; ++block)
+            body += std::format("L{0}: @%p0 bra L{0};\n", block);
+        const meter::Analysis analysis = analysisOf(kernelWith(body));
+        std::vector<std::string> pieces;
+        must(meter::instrument(analysis, {}, [&](std::string& piece) { pieces.push_back(std::exchange(piece, {})); }));
+        QCOMPARE_GT(pieces.size(), 2);
+        QVERIFY(joined(pieces, "") == must(meter::instrument(analysis)).text);
+    }
+};
+
+FS_SUITE(InstrumentTest);
+
+} // namespace fuelscope::test
+
+#include "InstrumentTest.moc"

@@ -1,0 +1,88 @@
+#include "support/Files.h"
+#include "support/Fixtures.h"
+#include "support/Suite.h"
+
+#include <QTemporaryDir>
+
+namespace fuelscope::test {
+
+class LaunchTest : public QObject {
+    Q_OBJECT
+
+    static std::string hexOf(const std::string& spec) {
+        const run::Argument argument = must(run::parseArgument(spec));
+        return QByteArray::fromStdString(argument.isBuffer() ? run::initialBytes(argument) : argument.bytes)
+            .toHex()
+            .toStdString();
+    }
+
+private Q_SLOTS:
+    void specsGiveTheirBytes() {
+        for (const auto& [spec, bytes] : {std::pair{"u32=7", "07000000"},
+                                          {"S16 = -2", "feff"},
+                                          {"i8=-128", "80"},
+                                          {"u64=2^40", "0000000000010000"},
+                                          {"f32=1.5", "0000c03f"},
+                                          {"f16=-2", "00c0"},
+                                          {"{u8=1,u32=2,u16=3}", "010000000200000003000000"},
+                                          {"u16[3]=iota", "000001000200"},
+                                          {"u8[2]=zeros", "0000"},
+                                          {"u16[3]=fill:0x102", "020102010201"},
+                                          // SplitMix64's published first output for seed 0 is 0xe220a8397b1dcdaf.
+                                          {"u64[1]=random:0", "afcd1d7b39a820e2"},
+                                          {"f32[1]=random:0", "a820623f"}})
+            QCOMPARE(hexOf(spec), bytes);
+    }
+
+    void badSpecsSayWhy() {
+        for (const auto& [spec, error] : {std::pair{"7", "not an argument"},
+                                          {"int=7", "not a type"},
+                                          {"u8=256", "fits u8"},
+                                          {"u32=-1", "fits u32"},
+                                          {"u32=1.5", "fits u32"},
+                                          {"f16=1e9", "fits f16"},
+                                          {"u32[0]=zeros", "number of elements"},
+                                          {"u32[4]=ones", "how to fill"},
+                                          {"u32[4]=@absent.npy", "cannot read"}})
+            FS_VERIFY_CONTAINS(errorOf(run::parseArgument(spec)), error);
+        for (const char* size : {"0", "1,2,3,4", "1,024", "", "2^32"})
+            QVERIFY2(!run::Extent::parse(size), size);
+    }
+
+    void buffersLoadFromNpy() {
+        const QTemporaryDir folder;
+        const std::string path = folder.filePath("a.npy").toStdString();
+        const std::string header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2, 1), }\n";
+        must(writeFile(path, std::string("\x93NUMPY\1\0", 8) + char(header.size()) + '\0' + header + "\1\2\3\4"));
+        QCOMPARE(hexOf("s16[]=@" + path), "01020304");
+        FS_VERIFY_CONTAINS(errorOf(run::parseArgument("s16[3]=@" + path)), "not 3 elements");
+        FS_VERIFY_CONTAINS(errorOf(run::parseArgument("f16[2]=@" + path)), "NumPy type '<i2'");
+    }
+
+    void argumentsAreGuessedAndChecked() {
+        const project::Project project{"k.cu", "__global__ void scale(double* out, const short* in, float by, int n) { "
+                                               "out[threadIdx.x] = in[threadIdx.x] * by + n; }"};
+        const meter::Analysis analysis =
+            must(project::analyse(must(project::loadProgram(project, sharedWorker())), {}));
+        const std::vector<std::string> guessed =
+            run::guessArguments(*analysis.module, analysis.module->functions[0], 64);
+        QCOMPARE(joined(guessed, " "), "f64[64]=zeros u16[64]=iota f32=1 u32=64");
+
+        const auto prepare = [&](const run::Launch& launch) {
+            return run::prepareRun(analysis, must(meter::instrument(analysis)), launch);
+        };
+        QCOMPARE(must(prepare({.kernel = "scale", .arguments = guessed})).launch.kernel, "_Z5scalePdPKsfi");
+        FS_VERIFY_CONTAINS(errorOf(prepare({.kernel = "other"})), "Choose one of: _Z5scale");
+        FS_VERIFY_CONTAINS(errorOf(prepare({})), "takes 4 arguments, not 0");
+        FS_VERIFY_CONTAINS(errorOf(prepare({.arguments = {guessed[0], "u32=1", guessed[2], guessed[3]}})),
+                           "argument 1: u32=1 passes 4 bytes");
+        FS_VERIFY_CONTAINS(errorOf(prepare({.arguments = {guessed[0], guessed[1], "u32=1", guessed[3]}})),
+                           "which is .f32");
+    }
+};
+
+FS_SUITE(LaunchTest);
+
+} // namespace fuelscope::test
+
+#include "LaunchTest.moc"

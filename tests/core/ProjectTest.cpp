@@ -1,0 +1,99 @@
+#include "support/Files.h"
+#include "support/Fixtures.h"
+#include "support/Suite.h"
+
+#include <QTemporaryDir>
+
+#include <filesystem>
+
+namespace fuelscope::test {
+
+class ProjectTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+
+    std::string pathOf(const char* name) const { return m_folder.filePath(name).toStdString(); }
+    Result<project::Project> open(const std::string& text) const {
+        must(writeFile(pathOf("p.fuelscope"), text));
+        return project::openProject(pathOf("p.fuelscope"));
+    }
+
+private Q_SLOTS:
+    void formatOneOpensWhole() {
+        using std::chrono::milliseconds;
+        const project::Project expected{
+            dataPath("tig/algorithm.cu"),
+            "// kept in the project\n",
+            {{dataPath("tig/framework.cu"), dataPath("tig/challenge.cu")}, {dataPath("formats/more.cu")}},
+            {"sm_90a",
+             {"N=4"},
+             {dataPath("sources")},
+             true,
+             false,
+             true,
+             0,
+             true,
+             false,
+             true,
+             false,
+             milliseconds(9000)},
+            {dataPath("formats/costs-1.tsv"), meter::Scheme::Tig, {"helper"}, ~0ULL, true},
+            {"solve", {2, 3, 4}, {32}, 64, {"u32[]=@" + dataPath("formats/input.npy"), "u32=7"}, 3, milliseconds(500)}};
+        QVERIFY(must(project::openProject(dataPath("formats/project-1.fuelscope"))) == expected);
+    }
+
+    void savedProjectsMoveWithTheirFolder() {
+        std::filesystem::create_directory(pathOf("first"));
+        project::Project project = must(project::openProject(dataPath("formats/project-1.fuelscope")));
+        project.tig = {};
+        project.compile.includeFolders = {};
+        project.meter.costs = "count";
+        const auto placeIn = [&](const char* folder) {
+            project.sourcePath = pathOf(folder) + "/src/k \"µ\".cu";
+            project.launch.arguments = {"u8[]=@" + pathOf(folder) + "/a.npy"};
+        };
+        placeIn("first");
+        must(project::saveProject(project, pathOf("first/p.fuelscope")));
+        std::filesystem::rename(pathOf("first"), pathOf("second"));
+        placeIn("second");
+        QVERIFY(must(project::openProject(pathOf("second/p.fuelscope"))) == project);
+    }
+
+    void badProjectsNameTheCause() {
+        const std::string good =
+            "{\"format\": \"fuelscope-project\",\r\n\"version\": 1,\r\n\"source\": {\"path\": \"k.cu\"}}";
+        QCOMPARE(must(open("\xef\xbb\xbf" + good)).sourcePath, pathOf("k.cu"));
+        FS_VERIFY_CONTAINS(errorOf(open(replaced(good, ": 1", ": 2"))), "newer Fuelscope");
+        FS_VERIFY_CONTAINS(errorOf(open(replaced(good, "1,", "1,,"))), "p.fuelscope:2: the project is not valid JSON");
+        FS_VERIFY_CONTAINS(errorOf(open(replaced(good, "1,", R"(1, "meter": {"fuel_limit": -1},)"))),
+                           "meter/fuel_limit cannot be -1");
+        FS_VERIFY_CONTAINS(errorOf(open(replaced(good, "1,", R"(1, "meter": {"fuellimit": 5},)"))),
+                           "meter/fuellimit is not a setting");
+        FS_VERIFY_CONTAINS(errorOf(open(std::string(100'000, '[') + std::string(100'000, ']'))),
+                           "not a Fuelscope project");
+    }
+
+    void everyExampleIsReadyToRun() {
+        QCOMPARE_GE(project::listExamples().size(), 3);
+        for (const project::Example& example : project::listExamples()) {
+            const project::Project project = must(project::openExample(example.name));
+            const meter::Analysis analysis =
+                must(project::analyse(must(project::loadProgram(project, sharedWorker())), project.meter));
+            QCOMPARE(must(run::prepareRun(analysis, must(meter::instrument(analysis)), project.launch)).launch.kernel,
+                     example.name);
+        }
+    }
+
+    void inputPastTheLimitIsRefused() {
+        must(writeFile(pathOf("huge.ptx"), ""));
+        std::filesystem::resize_file(pathOf("huge.ptx"), limits::inputBytes + 1);
+        FS_VERIFY_CONTAINS(errorOf(readFile(pathOf("huge.ptx"))), "limit of 512 MB");
+    }
+};
+
+FS_SUITE(ProjectTest);
+
+} // namespace fuelscope::test
+
+#include "ProjectTest.moc"

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include <QTest>
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+
+namespace fuelscope::test {
+
+/// One program holds a folder's suites, and runs the one that its first argument names.
+bool registerSuite(const char* name, std::function<std::unique_ptr<QObject>()> make);
+/// Exits with 77, which CTest shows as skipped, if the suite called `skipSuite`.
+int runSuite(int count, char** words);
+void skipSuite();
+
+/// The value, or else the test fails with the error.
+template <typename T>
+T must(Result<T> result) {
+    if (!result) {
+        const std::string message = result.error().toString() + "\n" + result.error().log;
+        if (QTest::currentTestFunction() == nullptr)
+            throw std::runtime_error(message);
+        QFAIL(message.c_str());
+    }
+    return *std::move(result);
+}
+
+/// The error as text, or a note that there was none.
+template <typename T>
+std::string errorOf(const Result<T>& result) {
+    return result ? "(no error)" : result.error().toString();
+}
+
+} // namespace fuelscope::test
+
+#define FS_SUITE(Class)                                                                                                \
+    const bool registered##Class = fuelscope::test::registerSuite(#Class, [] { return std::make_unique<Class>(); })
+
+#define FS_VERIFY_CONTAINS(text, part)                                                                                 \
+    do {                                                                                                               \
+        const std::string whole(text);                                                                                 \
+        QVERIFY2(whole.contains(part), whole.substr(0, 2000).c_str());                                                 \
+    } while (false)
