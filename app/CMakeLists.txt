@@ -8,3 +8,18 @@ set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(fuelscope-cli PRIVATE .)
 target_link_libraries(fuelscope-cli PRIVATE fuelscope-core CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(fuelscope-cli fuelscope-worker)
+
+# An object library, so that the tests can drive the same widgets.
+add_library(fuelscope-gui OBJECT)
+foreach(folder IN ITEMS state code tables graph launch window)
+    fuelscope_add_sources(fuelscope-gui gui/${folder})
+endforeach()
+set_target_properties(fuelscope-gui PROPERTIES AUTOMOC ON)
+target_include_directories(fuelscope-gui PUBLIC .)
+target_link_libraries(fuelscope-gui PUBLIC fuelscope-core Qt6::Widgets Qt6::Svg KF6::SyntaxHighlighting)
+# The window spends its time in Qt and in the core, and builds much faster at this level.
+target_compile_options(fuelscope-gui PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_executable(fuelscope gui/main.cpp)
+target_link_libraries(fuelscope PRIVATE fuelscope-gui)
+add_dependencies(fuelscope fuelscope-worker)

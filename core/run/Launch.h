@@ -33,6 +33,8 @@ struct Launch {
     std::uint32_t repeats = 5;
     std::chrono::milliseconds timeLimit = limits::launchTime;
 
+    /// Held to what any GPU can launch, so that it cannot overflow.
+    std::uint64_t threads() const { return std::min(grid.volume(), 1UL << 32) * std::min(block.volume(), 1024UL); }
     bool operator==(const Launch&) const = default;
 };
 

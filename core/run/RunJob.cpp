@@ -63,13 +63,12 @@ Result<RunJob> prepareRun(const meter::Analysis& analysis, const meter::MeteredP
     if (analysis.isTigModule && meter::tig::isProtocolKernel(kernel))
         return badInput(kernel.name + " belongs to TIG's runtime, and works on the meter itself", {module.fileName});
     if (launch.arguments.size() != kernel.parameters.size()) {
-        const std::uint64_t threads =
-            std::min(launch.grid.volume(), 1UL << 32) * std::min(launch.block.volume(), 1024UL);
-        return badInput(
-            std::format("{} takes {}, not {}", kernel.name, counted(kernel.parameters.size(), "argument"),
-                        launch.arguments.size()),
-            module.placeOf(kernel.span.begin),
-            kernel.parameters.empty() ? "" : "For example: " + joined(guessArguments(module, kernel, threads), " "));
+        return badInput(std::format("{} takes {}, not {}", kernel.name, counted(kernel.parameters.size(), "argument"),
+                                    launch.arguments.size()),
+                        module.placeOf(kernel.span.begin),
+                        kernel.parameters.empty()
+                            ? ""
+                            : "For example: " + joined(guessArguments(module, kernel, launch.threads()), " "));
     }
 
     RunJob job;

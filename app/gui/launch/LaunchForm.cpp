@@ -1,0 +1,202 @@
+#include "gui/launch/LaunchForm.h"
+
+#include "gui/state/Wording.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLineEdit>
+
+#include <format>
+
+namespace fuelscope::gui {
+namespace {
+
+using project::Project;
+
+QComboBox* narrowComboBox(const QString& name) {
+    auto* box = new QComboBox;
+    box->setAccessibleName(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(8);
+    return box;
+}
+
+Result<void> readExtent(run::Extent& extent, const std::string& text) {
+    extent = FS_TRY(run::Extent::parse(text));
+    return {};
+}
+
+} // namespace
+
+LaunchForm::LaunchForm(Session& session, Runner& runner)
+    : m_session(session), m_runner(runner), m_form(new QFormLayout(this)), m_argumentForm(new QFormLayout),
+      m_device(narrowComboBox(tr("Device"))), m_kernel(narrowComboBox(tr("Kernel"))),
+      m_profile(new QCheckBox(tr("Profile: count each block's runs"))) {
+    m_profile->setAccessibleName(tr("Profile"));
+    m_form->setContentsMargins(0, 0, 0, 0);
+    m_form->setVerticalSpacing(3);
+    m_argumentForm->setVerticalSpacing(3);
+    m_form->addRow(tr("Device"), m_device);
+    m_form->addRow(tr("Kernel"), m_kernel);
+    addField(
+        tr("Grid"), "X,Y,Z", [](const Project& p) { return p.launch.grid.toString(); },
+        [](Project& p, const std::string& text) { return readExtent(p.launch.grid, text); });
+    addField(
+        tr("Block"), "X,Y,Z", [](const Project& p) { return p.launch.block.toString(); },
+        [](Project& p, const std::string& text) { return readExtent(p.launch.block, text); });
+    addField(
+        tr("Shared bytes"), tr("dynamic; none"),
+        [](const Project& p) { return p.launch.sharedBytes == 0 ? "" : std::to_string(p.launch.sharedBytes); },
+        [](Project& p, const std::string& text) -> Result<void> {
+            const auto bytes = text.empty() ? 0 : parseCount(text);
+            if (!bytes || !std::in_range<std::uint32_t>(*bytes))
+                return badInput(std::format("'{}' is not a number of bytes", text));
+            p.launch.sharedBytes = static_cast<std::uint32_t>(*bytes);
+            return {};
+        });
+    addField(
+        tr("Fuel limit"), tr("none, or like 1e9"),
+        [](const Project& p) { return p.meter.fuelLimit ? std::to_string(*p.meter.fuelLimit) : ""; },
+        [](Project& p, const std::string& text) -> Result<void> {
+            p.meter.fuelLimit = text.empty() ? std::nullopt : std::optional(FS_TRY(project::parseFuelLimit(text)));
+            return {};
+        });
+    addField(
+        tr("Time limit, s"), {},
+        [](const Project& p) { return std::format("{}", p.launch.timeLimit.count() / 1000.0); },
+        [](Project& p, const std::string& text) -> Result<void> {
+            const double seconds = parseNumber<double>(text).value_or(0);
+            if (!(seconds >= 0.001 && seconds <= 1e6))
+                return badInput(std::format("'{}' is not a number of seconds from 0.001 to 1e6", text));
+            p.launch.timeLimit = std::chrono::milliseconds(std::lround(seconds * 1000));
+            return {};
+        });
+    m_form->addRow(m_argumentForm);
+    m_form->addRow(m_profile);
+
+    connect(&runner, &Runner::devicesChanged, this, &LaunchForm::showDevices);
+    connect(&session, &Session::opened, this, [this] {
+        m_argumentsByKernel.clear();
+        showProject();
+    });
+    connect(&session, &Session::built, this, &LaunchForm::showKernels);
+    connect(m_device, &QComboBox::activated, &runner, &Runner::setDevice);
+    connect(m_kernel, &QComboBox::activated, this,
+            [this] { chooseKernel(m_kernel->currentData().toString().toStdString()); });
+    connect(m_profile, &QCheckBox::clicked, this,
+            [this](bool on) { m_session.edit([on](Project& p) { p.meter.profile = on; }); });
+    showDevices();
+}
+
+void LaunchForm::addField(const QString& label, const QString& hint, decltype(Field::show) show,
+                          decltype(Field::read) read) {
+    auto* edit = new QLineEdit;
+    edit->setAccessibleName(label);
+    edit->setPlaceholderText(hint);
+    m_form->addRow(label, edit);
+    m_fields.push_back({label, edit, std::move(show), std::move(read)});
+    // An invalid value stays in its field, and is reported when the user runs.
+    connect(edit, &QLineEdit::editingFinished, this,
+            [this, index = m_fields.size() - 1] { std::ignore = commitField(m_fields[index]); });
+}
+
+Result<void> LaunchForm::commitField(const Field& field) {
+    Result<void> outcome;
+    m_session.edit(
+        [&](Project& project) { outcome = field.read(project, field.edit->text().trimmed().toStdString()); });
+    return outcome;
+}
+
+Result<void> LaunchForm::commit() {
+    for (const Field& field : m_fields) {
+        if (const Result<void> outcome = commitField(field); !outcome) {
+            field.edit->setFocus();
+            return badInput(field.label.toStdString() + ": " + outcome.error().toString());
+        }
+    }
+    return {};
+}
+
+void LaunchForm::showDevices() {
+    const auto& devices = m_runner.devices();
+    m_device->clear();
+    m_device->setEnabled(devices && *devices);
+    if (!m_device->isEnabled())
+        return m_device->addItem(devices ? tr("No GPU") : tr("Looking for GPUs…"));
+    for (const run::DeviceInfo& device : **devices)
+        m_device->addItem(QString("%1, %2, %3 GiB")
+                              .arg(toQt(device.name).remove("NVIDIA "), toQt(device.architecture))
+                              .arg(device.memoryBytes >> 30));
+}
+
+void LaunchForm::showProject() {
+    for (const Field& field : m_fields)
+        field.edit->setText(toQt(field.show(m_session.project())));
+    m_profile->setChecked(m_session.project().meter.profile);
+}
+
+void LaunchForm::showKernels() {
+    const SnapshotPointer snapshot = m_session.snapshot();
+    m_kernel->clear();
+    for (std::size_t index = 0; snapshot && index < snapshot->functionNames.size(); ++index)
+        if (const ptx::Function& function = snapshot->module().functions[index]; function.isKernel)
+            m_kernel->addItem(toQt(snapshot->functionNames[index]).left(120), toQt(function.name));
+    setEnabled(m_kernel->count() > 0);
+    if (m_kernel->count() == 0)
+        return showArguments(nullptr);
+    const auto named = run::findKernel(snapshot->analysis, m_session.project().launch.kernel);
+    m_kernel->setCurrentIndex(named ? m_kernel->findData(toQt(snapshot->module().functions[*named].name)) : 0);
+    chooseKernel(m_kernel->currentData().toString().toStdString());
+}
+
+void LaunchForm::chooseKernel(const std::string& name) {
+    const SnapshotPointer snapshot = m_session.snapshot();
+    const ptx::Function& kernel = *snapshot->module().findFunction(name);
+    m_session.edit([&](Project& project) {
+        run::Launch& launch = project.launch;
+        if (!meter::isCalled(kernel, launch.kernel) && !launch.kernel.empty()) {
+            m_argumentsByKernel[launch.kernel] = launch.arguments;
+            launch.arguments = m_argumentsByKernel[name];
+            launch.kernel = name;
+        }
+        if (launch.arguments.size() != kernel.parameters.size() || (launch.kernel.empty() && m_kernel->count() > 1)) {
+            launch.kernel = name;
+            const std::vector<std::string> guessed = run::guessArguments(snapshot->module(), kernel, launch.threads());
+            launch.arguments.resize(std::min(launch.arguments.size(), guessed.size()));
+            launch.arguments.insert(launch.arguments.end(), guessed.begin() + std::ssize(launch.arguments),
+                                    guessed.end());
+        }
+    });
+    showArguments(&kernel);
+}
+
+void LaunchForm::showArguments(const ptx::Function* kernel) {
+    // Rows are kept where they can be, since a build may finish while the user is typing in one.
+    const int count = kernel != nullptr ? static_cast<int>(kernel->parameters.size()) : 0;
+    while (m_argumentForm->rowCount() > count)
+        m_argumentForm->removeRow(m_argumentForm->rowCount() - 1);
+    for (int index = 0; index < count; ++index) {
+        if (index == m_argumentForm->rowCount()) {
+            auto* added = new QLineEdit;
+            added->setAccessibleName(tr("Argument %1").arg(index));
+            m_argumentForm->addRow(tr("Arg %1").arg(index), added);
+            QWidget::setTabOrder(index == 0 ? m_fields.back().edit
+                                            : m_argumentForm->itemAt(index - 1, QFormLayout::FieldRole)->widget(),
+                                 added);
+            connect(added, &QLineEdit::textEdited, this, [this, index](const QString& text) {
+                m_session.edit([&](Project& project) { project.launch.arguments[index] = text.toStdString(); });
+            });
+        }
+        auto* edit = static_cast<QLineEdit*>(m_argumentForm->itemAt(index, QFormLayout::FieldRole)->widget());
+        const ptx::Variable& parameter = kernel->parameters[index];
+        if (const QString spec = toQt(m_session.project().launch.arguments[index]); edit->text() != spec)
+            edit->setText(spec);
+        edit->setToolTip(plainToolTip(tr("%1: .%2, %3 bytes\n\nA scalar: u32=7\nA struct: {f32=1,u8=2}\nA buffer: "
+                                         "u32[64]=zeros, iota, random:SEED, fill:VALUE or @file.npy")
+                                          .arg(toQt(parameter.name), toQt(parameter.type))
+                                          .arg(parameter.bytes)));
+    }
+}
+
+} // namespace fuelscope::gui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gui/launch/BufferView.h"
+#include "gui/launch/LaunchForm.h"
+#include "gui/state/Appearance.h"
+
+#include <QScrollArea>
+
+class QPushButton;
+
+namespace fuelscope::gui {
+
+/// The launch form, the Run button and the last run's results.
+class RunPanel : public QScrollArea {
+    Q_OBJECT
+public:
+    RunPanel(Session& session, Runner& runner, const Appearance& appearance);
+
+    void launch();
+
+Q_SIGNALS:
+    /// The user pressed Run. Edits must reach the project before `launch`.
+    void requested();
+
+private:
+    void showState();
+    void showVerdict(const QString& headline, const QString& detail, const QColor& colour);
+    void showResult(const run::RunResult& result);
+
+    Session& m_session;
+    Runner& m_runner;
+    const Appearance& m_appearance;
+    LaunchForm* m_form;
+    QPushButton* m_button;
+    QLabel* m_headline;
+    QLabel* m_detail;
+    QFormLayout* m_figures;
+    BufferView* m_buffers;
+};
+
+} // namespace fuelscope::gui

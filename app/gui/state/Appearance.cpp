@@ -1,0 +1,73 @@
+#include "gui/state/Appearance.h"
+
+#include <KSyntaxHighlighting/Definition>
+#include <QApplication>
+#include <QFontDatabase>
+#include <QPalette>
+#include <QSettings>
+#include <QStyleHints>
+
+#include <array>
+
+namespace fuelscope::gui {
+
+Appearance::Appearance()
+    : m_dark(QSettings().value("dark", QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark).toBool()),
+      m_zoom(QSettings().value("zoom", 0).toInt()) {
+    m_repository.addCustomSearchPath(":/fuelscope");
+    QApplication::setStyle("Fusion");
+    apply();
+}
+
+void Appearance::setDark(bool dark) {
+    QSettings().setValue("dark", m_dark = dark);
+    apply();
+}
+
+void Appearance::zoom(int steps) {
+    QSettings().setValue("zoom", m_zoom = steps == 0 ? 0 : std::clamp(m_zoom + steps, -3, 16));
+    Q_EMIT changed();
+}
+
+QFont Appearance::codeFont() const {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setFamilies({"DejaVu Sans Mono", font.family()});
+    font.setPointSize(9 + m_zoom);
+    return font;
+}
+
+QColor Appearance::colourOf(meter::Purpose purpose) {
+    constexpr std::array<QRgb, 8> colours{0x7f8c9a, 0x9b59d0, 0x27ae60, 0xe5533d,
+                                          0x16a5b0, 0x3d7fe5, 0xd4a417, 0x7f8c9a};
+    return colours[std::to_underlying(purpose)];
+}
+
+QColor Appearance::heat(double heat) {
+    return translucent(QColor(0xf5821f), 0.7 * std::sqrt(std::clamp(heat, 0.0, 1.0)));
+}
+
+void Appearance::apply() {
+    const auto pick = [&](QRgb light, QRgb dark) { return QColor(m_dark ? dark : light); };
+    const QColor text = pick(0x1f2328, 0xe3e6e8);
+    const QColor faint = pick(0x6a737d, 0x9199a1);
+    QPalette palette(pick(0xf0f1f3, 0x363b41), pick(0xf0f1f3, 0x2c3035));
+    palette.setColor(QPalette::Base, pick(0xffffff, 0x202326));
+    palette.setColor(QPalette::AlternateBase, pick(0xf6f7f9, 0x272b2f));
+    palette.setColor(QPalette::Mid, pick(0xc9ced4, 0x484e55));
+    palette.setColor(QPalette::Highlight, pick(0x2f6fd0, 0x3f7fdc));
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::PlaceholderText, faint);
+    for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
+        palette.setColor(role, text);
+        palette.setColor(QPalette::Disabled, role, faint);
+    }
+    QApplication::setPalette(palette);
+    Q_EMIT changed();
+}
+
+QColor translucent(QColor colour, double opacity) {
+    colour.setAlphaF(static_cast<float>(opacity));
+    return colour;
+}
+
+} // namespace fuelscope::gui

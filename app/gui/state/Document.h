@@ -1,0 +1,63 @@
+#pragma once
+
+#include "gui/state/Session.h"
+
+#include <QDateTime>
+#include <QFileSystemWatcher>
+#include <QTextDocument>
+#include <QTimer>
+
+namespace fuelscope::gui {
+
+/// The files behind a session: the source's text, the project file, and changes to either on disk.
+class Document : public QObject {
+    Q_OBJECT
+public:
+    explicit Document(Session& session);
+
+    /// `projectPath` is empty if the project has no file.
+    void open(project::Project project, const QString& projectPath);
+
+    QTextDocument& text() { return m_text; }
+    /// Why the source cannot be edited here; empty if it can.
+    const QString& whyReadOnly() const { return m_whyReadOnly; }
+    /// False for an example, and for a source that lives in its project.
+    bool sourceHasFile() const { return m_sourceHasFile; }
+    const QString& projectPath() const { return m_projectPath; }
+    bool hasUnsavedWork() const;
+    /// The file changed on disk while it had unsaved edits here.
+    bool hasConflict() const { return m_conflict; }
+
+    /// Passes the edits on at once, without waiting for the pause.
+    void flushEdits();
+    /// Takes the file's text, as one step that can be undone, and builds again.
+    void reload();
+    void keepEdits();
+    Result<void> saveSource(const QString& path);
+    /// Saves the source's edits too: to its file if it has one, else inside the project.
+    Result<void> saveProject(const QString& path);
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    std::optional<QString> readText();
+    std::string editedText() const;
+    void watch();
+    void onDiskChange();
+
+    Session& m_session;
+    QTextDocument m_text;
+    QString m_whyReadOnly;
+    QString m_projectPath;
+    project::Project m_savedProject;
+    std::string m_onDisk; ///< The source as it was last read or written.
+    bool m_sourceHasFile = false;
+    bool m_conflict = false;
+    QTimer m_typingPause;
+    QTimer m_diskPause;
+    QFileSystemWatcher m_watcher;
+    QDateTime m_sourceModified;
+};
+
+} // namespace fuelscope::gui

@@ -1,0 +1,42 @@
+#include "gui/state/Export.h"
+
+#include "gui/state/Wording.h"
+#include "support/Files.h"
+
+#include <QApplication>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPointer>
+#include <QThreadPool>
+
+namespace fuelscope::gui {
+
+QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedPath) {
+    const QString ending = QFileInfo(suggestedPath).suffix();
+    QFileDialog dialog(parent, title, suggestedPath, "*." + ending);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(ending);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void exportFile(QWidget* parent, const QString& title, const QString& suggestedPath,
+                std::function<Result<std::string>()> content) {
+    const QString path = askWhereToSave(parent, title, suggestedPath);
+    if (path.isEmpty())
+        return;
+    // The application waits for this pool, so quitting cannot cut an export short.
+    QThreadPool::globalInstance()->start([=, owner = QPointer(parent), content = std::move(content)] {
+        if (const auto written =
+                content().and_then([&](const std::string& bytes) { return writeFile(path.toStdString(), bytes); });
+            !written)
+            QMetaObject::invokeMethod(qApp, [=] { showError(owner, title, errorText(written.error())); });
+    });
+}
+
+void showError(QWidget* parent, const QString& title, const QString& message) {
+    QMessageBox box(QMessageBox::Warning, title, message, QMessageBox::Ok, parent);
+    box.setTextFormat(Qt::PlainText);
+    box.exec();
+}
+
+} // namespace fuelscope::gui

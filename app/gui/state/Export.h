@@ -1,0 +1,23 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include <QString>
+
+#include <functional>
+#include <string>
+
+class QWidget;
+
+namespace fuelscope::gui {
+
+/// Asks where to save, and adds the suggested name's ending if the user leaves it out. Empty if they cancel.
+QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedPath);
+
+/// Asks for a file, makes its content off the GUI thread, writes it atomically, and reports a failure.
+void exportFile(QWidget* parent, const QString& title, const QString& suggestedPath,
+                std::function<Result<std::string>()> content);
+
+void showError(QWidget* parent, const QString& title, const QString& message);
+
+} // namespace fuelscope::gui

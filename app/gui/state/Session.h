@@ -1,0 +1,86 @@
+#pragma once
+
+#include "compile/SourceMap.h"
+#include "gui/state/LatestJob.h"
+#include "gui/state/Snapshot.h"
+
+namespace fuelscope::gui {
+
+/// The open project, its latest build, and the one selection that every view follows.
+class Session : public QObject {
+    Q_OBJECT
+public:
+    void open(project::Project project);
+    /// Changes the project, and redoes as much of the build as that needs.
+    void edit(const std::function<void(project::Project&)>& change);
+    /// Reads and compiles again, since a file may have changed.
+    void rebuild();
+    void cancel();
+    /// The GPU to compile for when the project names no architecture.
+    void setDevice(int device);
+
+    bool isOpen() const { return !m_project.sourcePath.empty(); }
+    bool isBuilding() const { return m_build.isRunning(); }
+    const project::Project& project() const { return m_project; }
+    /// Null before the first build and after a failed one.
+    const SnapshotPointer& snapshot() const { return m_snapshot; }
+    const std::optional<Error>& error() const { return m_error; }
+    const compile::SourceMap& sourceMap() const { return m_sourceMap; }
+    const ProfilePointer& profile() const { return m_profile; }
+    void setProfile(std::vector<std::uint64_t> counts);
+
+    BlockId selection() const { return m_selection; }
+    /// 0 if none is selected.
+    std::uint32_t sourceLine() const { return m_sourceLine; }
+    void select(BlockId block, std::uint32_t sourceLine = 0);
+    /// Selects what is on a line of the original PTX, asks the views to show it, and remembers the way back.
+    void jumpTo(std::uint32_t line);
+    void jumpTo(BlockId block);
+    /// Notes where the user is, and selects what is there.
+    void moveTo(std::uint32_t line);
+    void goBack() { retrace(m_back, m_forward); }
+    void goForward() { retrace(m_forward, m_back); }
+    bool canGoBack() const { return !m_back.empty(); }
+    bool canGoForward() const { return !m_forward.empty(); }
+
+Q_SIGNALS:
+    void opened();
+    void projectChanged();
+    void buildingChanged();
+    /// The snapshot or the error has changed.
+    void built();
+    void sourceMapChanged();
+    void profileChanged();
+    void selectionChanged();
+    void jumped(std::uint32_t line);
+
+private:
+    void startBuild();
+    void adopt(Result<SnapshotPointer> result);
+    void restorePlace();
+    void mapSource();
+    void retrace(std::vector<std::uint32_t>& from, std::vector<std::uint32_t>& to);
+
+    project::Project m_project;
+    int m_device = 0;
+    std::optional<project::Program> m_program; ///< Kept while only the meter's settings change.
+    SnapshotPointer m_snapshot;
+    std::optional<Error> m_error;
+    compile::SourceMap m_sourceMap;
+    ProfilePointer m_profile;
+
+    BlockId m_selection;
+    std::string m_selectedFunction; ///< By name, so that it outlasts a rebuild.
+    std::uint32_t m_sourceLine = 0;
+    std::uint32_t m_line = 1;
+    std::vector<std::uint32_t> m_back;
+    std::vector<std::uint32_t> m_forward;
+
+    worker::Worker m_compiler;
+    /// A second one, because cancelling work kills its worker, and the next edit should find the first one warm.
+    worker::Worker m_locator;
+    LatestJob m_build;
+    LatestJob m_mapping;
+};
+
+} // namespace fuelscope::gui

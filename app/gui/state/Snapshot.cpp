@@ -1,0 +1,96 @@
+#include "gui/state/Snapshot.h"
+
+#include <algorithm>
+
+namespace fuelscope::gui {
+namespace {
+
+/// Lets the panes highlight any line without reading the ones before it.
+std::vector<bool> findLinesInComments(const ptx::Module& module) {
+    const std::string_view text = module.text;
+    std::vector<bool> inside(module.lines.count() + 1);
+    for (std::size_t at = 0; (at = text.find("/*", at)) != std::string_view::npos;) {
+        const std::uint32_t line = module.lines.lineAt(at);
+        std::size_t before = module.lines.startOf(line);
+        if (const std::size_t closed = text.substr(before, at - before).rfind("*/"); closed != std::string_view::npos)
+            before += closed + 2;
+        const std::string_view lead = text.substr(before, at - before);
+        if (lead.contains("//") || std::ranges::count(lead, '"') % 2 == 1) {
+            at += 2;
+            continue;
+        }
+        at = std::min(text.find("*/", at + 2), text.size() - 2) + 2;
+        std::fill(inside.begin() + line + 1, inside.begin() + module.lines.lineAt(at - 1) + 1, true);
+    }
+    return inside;
+}
+
+} // namespace
+
+Result<SnapshotPointer> Snapshot::make(project::Program program, const project::MeterSettings& settings) {
+    auto snapshot = std::make_shared<Snapshot>();
+    snapshot->program = std::move(program);
+    snapshot->analysis = FS_TRY(project::analyse(snapshot->program, settings));
+    snapshot->metered = FS_TRY(meter::instrument(snapshot->analysis, project::probeOptions(settings)));
+    const meter::RowMap& rows = snapshot->rows = meter::RowMap(snapshot->module(), snapshot->metered);
+    snapshot->purposes.resize(rows.rowCount());
+    for (std::uint32_t row = 0; row < rows.rowCount(); ++row)
+        if (rows.isInserted(row))
+            snapshot->purposes[row] =
+                meter::purposeOf(rows.meteredLines().line(snapshot->metered.text, row + 1), snapshot->metered.names);
+    snapshot->startsInComment = findLinesInComments(snapshot->module());
+    for (const ptx::Function& function : snapshot->module().functions)
+        snapshot->functionNames.push_back(demangled(function.name));
+    return snapshot;
+}
+
+BlockId Snapshot::blockNumbered(std::size_t number) const {
+    const auto owner = std::ranges::upper_bound(analysis.functions, number, {}, &meter::FunctionMeter::firstBlock) - 1;
+    return {static_cast<std::uint32_t>(owner - analysis.functions.begin()),
+            static_cast<std::uint32_t>(number - owner->firstBlock)};
+}
+
+BlockId Snapshot::blockAtLine(std::uint32_t line) const {
+    const auto start = static_cast<std::uint32_t>(module().lines.startOf(line));
+    const auto length = static_cast<std::uint32_t>(module().lines.line(module().text, line).size());
+    BlockId id{module().functionAt(start + std::max(length, 1U) - 1)};
+    if (id.function == ptx::none)
+        id.function = module().functionAt(start);
+    if (id.function == ptx::none)
+        return id;
+    const ptx::Function& function = module().functions[id.function];
+    if (const std::uint32_t block = function.blockOf(function.statementAt(start));
+        block != ptx::none && lineOf({id.function, block}) <= line)
+        id.block = block;
+    return id;
+}
+
+std::uint32_t Snapshot::lineOf(BlockId id) const {
+    const ptx::Function& function = module().functions[id.function];
+    return id.block == ptx::none ? module().lines.lineAt(function.span.begin)
+                                 : module().firstLineOf(function, block(id));
+}
+
+std::vector<std::uint32_t> Snapshot::instructionsOnLine(std::uint32_t function, std::uint32_t line) const {
+    const ptx::Function& owner = module().functions[function];
+    const std::size_t start = module().lines.startOf(line);
+    std::vector<std::uint32_t> instructions;
+    for (std::uint32_t index = owner.statementAt(static_cast<std::uint32_t>(start));
+         index < owner.statements.size() && owner.statements[index].span.begin < module().lines.startOf(line + 1);
+         ++index)
+        if (owner.statements[index].isInstruction() && owner.statements[index].span.begin >= start)
+            instructions.push_back(index);
+    return instructions;
+}
+
+ProfilePointer Profile::make(const Snapshot& snapshot, std::vector<std::uint64_t> counts) {
+    auto profile = std::make_shared<Profile>(std::move(counts));
+    for (std::size_t number = 0; number < snapshot.analysis.blockCount; ++number) {
+        const double fuel = profile->fuelOf(snapshot, snapshot.blockNumbered(number));
+        profile->totalFuel += fuel;
+        profile->hottestFuel = std::max(profile->hottestFuel, fuel);
+    }
+    return profile;
+}
+
+} // namespace fuelscope::gui

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "meter/RowMap.h"
+#include "project/Build.h"
+
+namespace fuelscope::gui {
+
+/// A block of the module. Either part may be `none`.
+struct BlockId {
+    std::uint32_t function = ptx::none;
+    std::uint32_t block = ptx::none;
+
+    bool operator==(const BlockId&) const = default;
+};
+
+/// Everything that the views show of one build. It never changes, so any thread may read it.
+struct Snapshot {
+    project::Program program;
+    meter::Analysis analysis;
+    meter::MeteredPtx metered;
+    meter::RowMap rows;
+    std::vector<std::optional<meter::Purpose>> purposes; ///< By row.
+    std::vector<bool> startsInComment;                   ///< By original line.
+    std::vector<std::string> functionNames;              ///< Demangled.
+
+    static Result<std::shared_ptr<const Snapshot>> make(project::Program program,
+                                                        const project::MeterSettings& settings);
+
+    const ptx::Module& module() const { return *program.module; }
+    const ptx::Block& block(BlockId id) const { return module().functions[id.function].blocks[id.block]; }
+    const meter::BlockMeter& meterOf(BlockId id) const { return analysis.functions[id.function].blocks[id.block]; }
+    std::uint32_t numberOf(BlockId id) const { return analysis.functions[id.function].firstBlock + id.block; }
+    BlockId blockNumbered(std::size_t number) const;
+    BlockId blockAtLine(std::uint32_t line) const;
+    /// The block's first line, or the function's if there is no block.
+    std::uint32_t lineOf(BlockId id) const;
+    /// The indices of the function's instructions that start on the line.
+    std::vector<std::uint32_t> instructionsOnLine(std::uint32_t function, std::uint32_t line) const;
+};
+
+using SnapshotPointer = std::shared_ptr<const Snapshot>;
+
+/// What a profiled run counted, priced by the current cost model.
+struct Profile {
+    std::vector<std::uint64_t> counts; ///< By module-wide block number.
+    double totalFuel = 0;
+    double hottestFuel = 0;
+
+    static std::shared_ptr<const Profile> make(const Snapshot& snapshot, std::vector<std::uint64_t> counts);
+
+    std::uint64_t countOf(const Snapshot& snapshot, BlockId id) const { return counts[snapshot.numberOf(id)]; }
+    double fuelOf(const Snapshot& snapshot, BlockId id) const {
+        return static_cast<double>(countOf(snapshot, id)) * static_cast<double>(snapshot.meterOf(id).fuel);
+    }
+    double shareOf(double fuel) const { return totalFuel > 0 ? fuel / totalFuel : 0; }
+    double heatOf(double fuel) const { return hottestFuel > 0 ? fuel / hottestFuel : 0; }
+};
+
+using ProfilePointer = std::shared_ptr<const Profile>;
+
+} // namespace fuelscope::gui

@@ -1,0 +1,122 @@
+#include "gui/tables/TablePanel.h"
+
+#include "gui/state/Export.h"
+#include "gui/state/Wording.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QScopedValueRollback>
+#include <QTableView>
+#include <QToolButton>
+
+namespace fuelscope::gui {
+
+TablePanel::TablePanel(const Appearance& appearance, const QString& name, const QString& filterHint)
+    : m_filter(new QLineEdit), m_view(new QTableView), m_emptyNote(plainLabel()) {
+    setObjectName(name);
+    m_filter->setPlaceholderText(filterHint);
+    m_filter->setAccessibleName(tr("Filter %1").arg(name));
+    m_filter->setClearButtonEnabled(true);
+    m_model.setCodeFont(appearance.codeFont());
+    m_view->setAccessibleName(name);
+    m_view->setModel(&m_model);
+    m_view->setSelectionBehavior(QAbstractItemView::SelectRows);
+    m_view->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_view->setTabKeyNavigation(false);
+    m_view->setShowGrid(false);
+    m_view->setWordWrap(false);
+    m_view->verticalHeader()->hide();
+    m_view->verticalHeader()->setMinimumSectionSize(1);
+    m_view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    m_view->horizontalHeader()->setHighlightSections(false);
+    m_view->horizontalHeader()->setSortIndicatorClearable(true);
+    m_view->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    m_view->setSortingEnabled(true);
+    m_view->setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_view->addAction(tr("Copy"), QKeySequence::Copy, this, &TablePanel::copySelection)
+        ->setShortcutContext(Qt::WidgetShortcut);
+    QAction* save = m_view->addAction(tr("Export as CSV…"), this, &TablePanel::exportCsv);
+    save->setIconText(tr("CSV"));
+    auto* saveButton = new QToolButton;
+    saveButton->setDefaultAction(save);
+    m_emptyNote->setAlignment(Qt::AlignCenter);
+    m_emptyNote->setMargin(8);
+    m_emptyNote->setForegroundRole(QPalette::PlaceholderText);
+    (new QGridLayout(m_view->viewport()))->addWidget(m_emptyNote);
+
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(3, 3, 3, 3);
+    layout->setSpacing(3);
+    layout->addWidget(m_filter, 0, 0);
+    layout->addWidget(saveButton, 0, 1);
+    layout->addWidget(m_view, 1, 0, 1, 2);
+    setFocusProxy(m_view);
+
+    connect(m_filter, &QLineEdit::textChanged, &m_model, &TableModel::setFilter);
+    connect(&m_model, &TableModel::modelReset, this, &TablePanel::showRows);
+    connect(m_view, &QTableView::activated, this,
+            [this](const QModelIndex& index) { Q_EMIT activated(m_model.rows()[index.row()]); });
+    connect(m_view->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+        // Taking the focus also sets a current row, but the user has not picked it.
+        if (!m_following && index.isValid() &&
+            (m_view->selectionModel()->hasSelection() || QGuiApplication::mouseButtons() != Qt::NoButton))
+            Q_EMIT picked(*(m_current = m_model.rows()[index.row()]));
+    });
+}
+
+void TablePanel::setTable(Table table, const QString& whenEmpty) {
+    m_whenEmpty = whenEmpty;
+    m_model.setTable(std::move(table));
+    QStringList titles;
+    for (const Column& column : m_model.table().columns)
+        titles << column.title;
+    // Widths that the user has set stay for as long as the columns do.
+    if (std::exchange(m_titles, titles) == titles)
+        return;
+    QHeaderView& header = *m_view->horizontalHeader();
+    for (int index = 0; const Column& column : m_model.table().columns) {
+        header.setSectionResizeMode(index, column.characters == 0 ? QHeaderView::Stretch : QHeaderView::Interactive);
+        header.resizeSection(index++, std::max(column.characters * fontMetrics().horizontalAdvance('0'),
+                                               fontMetrics().horizontalAdvance(column.title) + 6) +
+                                          10);
+    }
+}
+
+void TablePanel::setCurrentRow(std::optional<std::size_t> row) {
+    if (std::exchange(m_current, row) != row)
+        showCurrentRow();
+}
+
+void TablePanel::showRows() {
+    m_emptyNote->setText(m_model.table().rowCount == 0 ? m_whenEmpty : tr("Nothing matches the filter."));
+    m_emptyNote->setVisible(m_model.rows().empty());
+    showCurrentRow();
+}
+
+void TablePanel::showCurrentRow() {
+    const QScopedValueRollback following(m_following, true);
+    const auto shown = std::ranges::find(m_model.rows(), m_current);
+    if (shown == m_model.rows().end())
+        return m_view->clearSelection();
+    const QModelIndex index = m_model.index(static_cast<int>(shown - m_model.rows().begin()), 0);
+    m_view->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    m_view->scrollTo(index);
+}
+
+void TablePanel::copySelection() const {
+    std::vector<std::size_t> rows;
+    for (const QItemSelectionRange& range : m_view->selectionModel()->selection())
+        rows.insert(rows.end(), m_model.rows().begin() + range.top(), m_model.rows().begin() + range.bottom() + 1);
+    QApplication::clipboard()->setText(m_model.table().toSeparated(rows.empty() ? m_model.rows() : rows, '\t'));
+}
+
+void TablePanel::exportCsv() {
+    exportFile(this, tr("Export as CSV"), objectName().toLower() + ".csv",
+               [table = m_model.table(), rows = m_model.rows()] { return table.toSeparated(rows, ',').toStdString(); });
+}
+
+} // namespace fuelscope::gui

@@ -1,0 +1,132 @@
+#include "gui/window/FileCommands.h"
+
+#include "gui/state/Export.h"
+#include "gui/state/Wording.h"
+#include "gui/window/StartPage.h"
+
+#include <QDir>
+#include <QFileDialog>
+#include <QMessageBox>
+
+namespace fuelscope::gui {
+namespace {
+
+QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessageBox::StandardButtons buttons) {
+    QMessageBox box(QMessageBox::Question, "Fuelscope", question, buttons | QMessageBox::Cancel, &parent);
+    box.setTextFormat(Qt::PlainText);
+    return static_cast<QMessageBox::StandardButton>(box.exec());
+}
+
+} // namespace
+
+bool FileCommands::report(const Result<void>& outcome) {
+    if (!outcome)
+        showError(&m_parent, "Fuelscope", errorText(outcome.error()));
+    return outcome.has_value();
+}
+
+QString FileCommands::besideSource(const QString& ending) const {
+    const QFileInfo source(toQt(m_session.project().sourcePath));
+    return source.dir().filePath(source.completeBaseName() + ending);
+}
+
+bool FileCommands::chooseAndOpen() {
+    const QString path = QFileDialog::getOpenFileName(
+        &m_parent, QObject::tr("Open"), QFileInfo(recentFiles().value(0)).path(),
+        QObject::tr("Kernels and projects (*.cu *.ptx *.ll *.bc *.fuelscope);;All files (*)"));
+    return !path.isEmpty() && open(path);
+}
+
+bool FileCommands::open(const QString& path) {
+    const std::string absolute = QFileInfo(path).absoluteFilePath().toStdString();
+    const bool isProject = project::isProjectFile(absolute);
+    if (!QFileInfo::exists(path))
+        return report(badInput("there is no such file", {absolute}));
+    if (!isProject && !report(compile::languageOf(absolute).transform([](compile::Language) {})))
+        return false;
+    // Asked first, since the answer may save the very project that is about to be read.
+    if (!mayDiscard() || !adopt(project::openProject(absolute), isProject ? toQt(absolute) : QString()))
+        return false;
+    rememberFile(path);
+    return true;
+}
+
+bool FileCommands::openExample(const QString& name) {
+    return mayDiscard() && adopt(project::openExample(name.toStdString()), {});
+}
+
+bool FileCommands::adopt(Result<project::Project> project, const QString& projectPath) {
+    if (!project)
+        return report(std::unexpected(project.error()));
+    // One thread would be a poor first launch.
+    if (project->launch == run::Launch())
+        project->launch.block = {128};
+    m_document.open(*std::move(project), projectPath);
+    return true;
+}
+
+bool FileCommands::reload() {
+    if (m_document.sourceHasFile() && m_document.text().isModified() && !mayDiscard())
+        return false;
+    m_document.reload();
+    return true;
+}
+
+bool FileCommands::save() {
+    if (m_document.hasConflict() &&
+        ask(m_parent, QObject::tr("The source has changed on disk. Save your text over it?"), QMessageBox::Save) !=
+            QMessageBox::Save)
+        return false;
+    if (!m_document.projectPath().isEmpty())
+        return report(m_document.saveProject(m_document.projectPath()));
+    if (!m_document.sourceHasFile())
+        return saveSourceAs();
+    return !m_document.text().isModified() || report(m_document.saveSource(toQt(m_session.project().sourcePath)));
+}
+
+bool FileCommands::saveSourceAs() {
+    if (!m_document.whyReadOnly().isEmpty())
+        return report(badInput(m_document.whyReadOnly().toStdString()));
+    const QString path =
+        askWhereToSave(&m_parent, QObject::tr("Save the source"), toQt(m_session.project().sourcePath));
+    if (path.isEmpty() || !report(m_document.saveSource(path)))
+        return false;
+    rememberFile(path);
+    return true;
+}
+
+bool FileCommands::saveProjectAs() {
+    const QString path = askWhereToSave(&m_parent, QObject::tr("Save the project"), besideSource(".fuelscope"));
+    if (path.isEmpty() || !report(m_document.saveProject(path)))
+        return false;
+    rememberFile(path);
+    return true;
+}
+
+void FileCommands::exportMetered() {
+    const SnapshotPointer snapshot = m_session.snapshot();
+    if (!snapshot)
+        return;
+    exportFile(&m_parent, QObject::tr("Export the instrumented PTX"), besideSource(".metered.ptx"),
+               [snapshot, project = m_session.project()]() -> Result<std::string> {
+                   // As `instrument` does.
+                   if (snapshot->program.language == compile::Language::Ptx)
+                       return snapshot->metered.text;
+                   return FS_TRY(meter::instrument(snapshot->analysis,
+                                                   FS_TRY(project::fitRegisters(project, snapshot->analysis))))
+                       .text;
+               });
+}
+
+bool FileCommands::mayDiscard() {
+    if (!m_document.hasUnsavedWork())
+        return true;
+    const QString name =
+        QFileInfo(m_document.projectPath().isEmpty() ? toQt(m_session.project().sourcePath) : m_document.projectPath())
+            .fileName();
+    const auto answer = ask(m_parent, QObject::tr("%1 has unsaved changes. Save them?").arg(name),
+                            QMessageBox::Save | QMessageBox::Discard);
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+} // namespace fuelscope::gui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "gui/state/Document.h"
+
+namespace fuelscope::gui {
+
+/// Opening and saving, with the questions that keep work from being lost. Each says whether it went through.
+class FileCommands {
+public:
+    FileCommands(QWidget& parent, Session& session, Document& document)
+        : m_parent(parent), m_session(session), m_document(document) {}
+
+    bool chooseAndOpen();
+    bool open(const QString& path);
+    bool openExample(const QString& name);
+    bool reload();
+    /// Saves whatever has a file, and asks for one if nothing has.
+    bool save();
+    bool saveSourceAs();
+    bool saveProjectAs();
+    void exportMetered();
+    /// Offers to save any unsaved work. False if the user would rather stay.
+    bool mayDiscard();
+
+private:
+    bool adopt(Result<project::Project> project, const QString& projectPath);
+    bool report(const Result<void>& outcome);
+    QString besideSource(const QString& ending) const;
+
+    QWidget& m_parent;
+    Session& m_session;
+    Document& m_document;
+};
+
+} // namespace fuelscope::gui

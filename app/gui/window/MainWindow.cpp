@@ -1,0 +1,215 @@
+#include "gui/window/MainWindow.h"
+
+#include "gui/state/Wording.h"
+#include "gui/tables/Panels.h"
+
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QFileInfo>
+#include <QLabel>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSettings>
+#include <QStatusBar>
+
+// The window's parts and their wiring. Menus.cpp has its commands.
+namespace fuelscope::gui {
+namespace {
+
+QString droppedFile(const QDropEvent& event) {
+    return event.mimeData()->urls().value(0).toLocalFile();
+}
+
+QString describeBuild(const Snapshot& snapshot) {
+    QStringList parts{toQt(snapshot.program.compiler), toQt(snapshot.module().header.target),
+                      toQt(counted(snapshot.functionNames.size(), "function")),
+                      toQt(counted(snapshot.analysis.blockCount, "block")),
+                      snapshot.analysis.isTigModule ? QObject::tr("TIG's protocol") : QString()};
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : m_workspace(new Workspace(session, document, appearance)), m_options(new OptionsBar(session)),
+      m_runPanel(new RunPanel(session, runner, appearance)), m_log(new QPlainTextEdit) {
+    setWindowIcon(QIcon(":/fuelscope/icons/fuelscope.svg"));
+    setAcceptDrops(true);
+    m_workspace->editor().setAcceptDrops(false);
+    m_workspace->setParent(this);
+    m_workspace->hide();
+    auto* start = new StartPage;
+    setCentralWidget(start);
+    connect(start, &StartPage::openRequested, this, [this] { m_files.chooseAndOpen(); });
+    connect(start, &StartPage::fileChosen, this, [this](const QString& path) { m_files.open(path); });
+    connect(start, &StartPage::exampleChosen, this, [this](const QString& name) { m_files.openExample(name); });
+
+    QToolBar* tools = addToolBar(tr("Commands"));
+    tools->setObjectName("commands");
+    addToolBar(m_options);
+    for (QToolBar* bar : {tools, static_cast<QToolBar*>(m_options)}) {
+        bar->setMovable(false);
+        bar->toggleViewAction()->setVisible(false);
+    }
+    addDocks();
+    addFileMenu(*tools);
+    addGoMenu(*tools);
+    addViewMenu();
+    addRunMenu(*tools);
+    addStatus();
+
+    connect(&session, &Session::opened, this, &MainWindow::showWorkspace);
+    connect(&document, &Document::changed, this, &MainWindow::showTitle);
+    connect(&runner, &Runner::changed, this, &MainWindow::showLog);
+    connect(m_runPanel, &RunPanel::requested, this, &MainWindow::launch);
+    showTitle();
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
+        resize(1366, 728);
+}
+
+/// Widgets that lose the focus as they are destroyed would edit the session, and wake views that are gone.
+MainWindow::~MainWindow() {
+    session.blockSignals(true);
+    runner.blockSignals(true);
+    document.blockSignals(true);
+}
+
+QDockWidget* MainWindow::addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title);
+    dock->setObjectName(title + " dock");
+    dock->setWidget(content);
+    dock->setFocusProxy(content);
+    addDockWidget(area, dock);
+    if (area == Qt::BottomDockWidgetArea && dockWidgetArea(m_docks.back()) == area)
+        tabifyDockWidget(m_docks.back(), dock);
+    dock->hide();
+    m_docks << dock;
+    if (auto* table = qobject_cast<TablePanel*>(content))
+        connect(table, &TablePanel::activated, this, [this] { m_workspace->showPage(Workspace::Page::Ptx); });
+    return dock;
+}
+
+void MainWindow::addDocks() {
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    setTabPosition(Qt::BottomDockWidgetArea, QTabWidget::South);
+    m_log->setReadOnly(true);
+    m_log->setAccessibleName(tr("Log"));
+    m_log->setFont(appearance.codeFont());
+    m_log->setPlaceholderText(tr("The compiler's messages and the kernel's printf output appear here."));
+    addDock(tr("Functions"), makeFunctionPanel(session, appearance), Qt::LeftDockWidgetArea);
+    addDock(tr("Blocks"), makeBlockPanel(session, appearance), Qt::BottomDockWidgetArea);
+    addDock(tr("Block detail"), makeDetailPanel(session, appearance), Qt::BottomDockWidgetArea);
+    addDock(tr("Instructions"), makeMixPanel(session, appearance), Qt::BottomDockWidgetArea);
+    QDockWidget* findings = addDock(tr("Findings"), makeFindingPanel(session, appearance), Qt::BottomDockWidgetArea);
+    addDock(tr("Log"), m_log, Qt::BottomDockWidgetArea);
+    addDock(tr("Run"), m_runPanel, Qt::RightDockWidgetArea);
+    connect(&session, &Session::built, this, [this, findings] {
+        const std::size_t count = session.snapshot() ? session.snapshot()->analysis.findings.size() : 0;
+        findings->setWindowTitle(count == 0 ? tr("Findings") : tr("Findings (%1)").arg(numberText(count)));
+    });
+}
+
+void MainWindow::showWorkspace() {
+    if (centralWidget() != m_workspace) {
+        setCentralWidget(m_workspace);
+        m_workspace->show();
+        for (QDockWidget* dock : m_docks)
+            dock->show();
+        m_docks[1]->raise();
+        resizeDocks({m_docks.front(), m_docks.back()}, {width() * 16 / 100, width() * 21 / 100}, Qt::Horizontal);
+        resizeDocks({m_docks[1]}, {height() * 27 / 100}, Qt::Vertical);
+        m_firstLayout = saveState();
+        restoreState(QSettings().value("docks").toByteArray());
+    }
+    m_workspace->showPage(Workspace::Page::Ptx);
+}
+
+void MainWindow::addStatus() {
+    QLabel* summary = plainLabel();
+    summary->setWordWrap(false);
+    auto* progress = new QProgressBar;
+    progress->setRange(0, 0);
+    progress->setFixedSize(120, 12);
+    progress->setAccessibleName(tr("Progress"));
+    auto* cancel = new QPushButton(tr("Cancel"));
+    cancel->setObjectName("cancelWork");
+    cancel->setFlat(true);
+    statusBar()->addWidget(summary, 1);
+    statusBar()->addPermanentWidget(progress);
+    statusBar()->addPermanentWidget(cancel);
+    // Or the whole window would jump whenever work starts.
+    statusBar()->setFixedHeight(cancel->sizeHint().height() + 2);
+
+    const auto update = [=, this] {
+        const QString doing = session.isBuilding()            ? tr("Building…")
+                              : runner.isRunning()            ? tr("Running…")
+                              : m_workspace->sass().isBusy()  ? tr("Assembling…")
+                              : m_workspace->graph().isBusy() ? tr("Laying out…")
+                                                              : QString();
+        summary->setText(!doing.isEmpty()     ? doing
+                         : session.snapshot() ? describeBuild(*session.snapshot())
+                         : session.error()    ? errorText(*session.error())
+                                              : QString());
+        progress->setVisible(!doing.isEmpty());
+        cancel->setVisible(!doing.isEmpty());
+    };
+    connect(&session, &Session::buildingChanged, this, update);
+    connect(&runner, &Runner::changed, this, update);
+    connect(&m_workspace->sass(), &SassPage::busyChanged, this, update);
+    connect(&m_workspace->graph(), &GraphPage::busyChanged, this, update);
+    connect(cancel, &QPushButton::clicked, this, &MainWindow::cancelWork);
+    update();
+}
+
+void MainWindow::showTitle() {
+    const QString path = document.projectPath().isEmpty() ? toQt(session.project().sourcePath) : document.projectPath();
+    setWindowTitle(session.isOpen() ? QFileInfo(path).fileName().replace("[*]", "[*][*]") + "[*] – Fuelscope"
+                                    : "Fuelscope[*]");
+    setWindowModified(document.hasUnsavedWork());
+}
+
+void MainWindow::showLog() {
+    constexpr std::size_t longest = 200'000;
+    std::string log = session.error()      ? session.error()->toString() + "\n\n" + session.error()->log
+                      : session.snapshot() ? session.snapshot()->program.log
+                                           : "";
+    if (const auto& outcome = runner.outcome())
+        log += *outcome ? (**outcome)->printed : outcome->error().log;
+    if (log.size() > longest)
+        log = log.substr(0, longest) + "\n[cut here; the command line prints all of it]";
+    m_log->setPlainText(toQt(trimmed(log)));
+}
+
+void MainWindow::launch() {
+    m_docks.back()->show();
+    document.flushEdits();
+    m_runPanel->launch();
+}
+
+void MainWindow::cancelWork() {
+    runner.cancel();
+    session.cancel();
+    m_workspace->sass().cancel();
+    m_workspace->graph().cancel();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(m_files.mayDiscard());
+    QSettings().setValue("geometry", saveGeometry());
+    if (session.isOpen())
+        QSettings().setValue("docks", saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedFile(*event).isEmpty())
+        event->acceptProposedAction();
+}
+
+/// Later, so that a question about unsaved work does not hold up the program that the file came from.
+void MainWindow::dropEvent(QDropEvent* event) {
+    QTimer::singleShot(0, this, [this, path = droppedFile(*event)] { m_files.open(path); });
+}
+
+} // namespace fuelscope::gui

@@ -1,0 +1,129 @@
+#include "gui/state/Wording.h"
+#include "gui/window/MainWindow.h"
+
+#include <QDockWidget>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+
+namespace fuelscope::gui {
+namespace {
+
+/// A switch that is remembered between starts.
+void addSetting(QMenu& menu, const QString& title, const QKeySequence& keys, const char* name, bool usually,
+                const std::function<void(bool)>& apply) {
+    QAction* action = menu.addAction(title, keys);
+    action->setCheckable(true);
+    action->setChecked(QSettings().value(name, usually).toBool());
+    apply(action->isChecked());
+    QObject::connect(action, &QAction::toggled, action, [name, apply](bool on) {
+        QSettings().setValue(name, on);
+        apply(on);
+    });
+}
+
+} // namespace
+
+QAction* MainWindow::needsFile(QAction* action) {
+    action->setEnabled(false);
+    connect(&session, &Session::opened, action, [action] { action->setEnabled(true); });
+    return action;
+}
+
+void MainWindow::addFileMenu(QToolBar& tools) {
+    QMenu* menu = menuBar()->addMenu(tr("&File"));
+    tools.addAction(menu->addAction(tr("&Open…"), QKeySequence::Open, this, [this] { m_files.chooseAndOpen(); }));
+    QMenu* recent = menu->addMenu(tr("Open &recent"));
+    connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& path : recentFiles())
+            recent->addAction(QString(path).replace('&', "&&"), this, [this, path] { m_files.open(path); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    QMenu* examples = menu->addMenu(tr("Open &example"));
+    for (const project::Example& example : project::listExamples())
+        examples->addAction(toQt(example.name), this, [this, name = toQt(example.name)] { m_files.openExample(name); });
+    tools.addAction(needsFile(menu->addAction(tr("Re&load"), Qt::Key_F5, this, [this] { m_files.reload(); })));
+    menu->addSeparator();
+    tools.addAction(needsFile(menu->addAction(tr("&Save"), QKeySequence::Save, this, [this] { m_files.save(); })));
+    needsFile(menu->addAction(tr("Save source &as…"), this, [this] { m_files.saveSourceAs(); }));
+    needsFile(menu->addAction(tr("Save &project as…"), QKeySequence("Ctrl+Shift+S"), this,
+                              [this] { m_files.saveProjectAs(); }));
+    needsFile(menu->addAction(tr("E&xport instrumented PTX…"), QKeySequence("Ctrl+E"), this,
+                              [this] { m_files.exportMetered(); }));
+    menu->addSeparator();
+    menu->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::addGoMenu(QToolBar& tools) {
+    QMenu* menu = menuBar()->addMenu(tr("&Go"));
+    QAction* back = menu->addAction(tr("&Back"), QKeySequence("Alt+Left"), &session, &Session::goBack);
+    QAction* forward = menu->addAction(tr("F&orward"), QKeySequence("Alt+Right"), &session, &Session::goForward);
+    const auto enable = [=, this] {
+        back->setEnabled(session.canGoBack());
+        forward->setEnabled(session.canGoForward());
+    };
+    connect(&session, &Session::jumped, this, enable);
+    connect(&session, &Session::built, this, enable);
+    enable();
+    tools.addSeparator();
+    tools.addActions({back, forward});
+    menu->addSeparator();
+    FindBar* bar = &m_workspace->findBar();
+    tools.addAction(needsFile(menu->addAction(tr("&Find…"), QKeySequence::Find, bar, &FindBar::activate)));
+    needsFile(menu->addAction(tr("Find &next"), Qt::Key_F3, bar, [bar] { bar->search(false); }));
+    needsFile(menu->addAction(tr("Find &previous"), QKeySequence("Shift+F3"), bar, [bar] { bar->search(true); }));
+    needsFile(menu->addAction(tr("Go to &line…"), QKeySequence("Ctrl+G"), m_workspace, &Workspace::askForLine));
+}
+
+void MainWindow::addViewMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&View"));
+    for (int page = 0; const QString& title : {tr("&Source"), tr("&PTX"), tr("&Graph"), tr("S&ASS")}) {
+        needsFile(menu->addAction(title, QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
+                                  [this, page] { m_workspace->showPage(static_cast<Workspace::Page>(page)); }));
+        ++page;
+    }
+    menu->addSeparator();
+    for (int number = 1; QDockWidget* dock : m_docks) {
+        needsFile(menu->addAction(dock->windowTitle(), QKeySequence(QString("Alt+%1").arg(number++)), dock, [dock] {
+            dock->show();
+            dock->raise();
+            dock->setFocus();
+        }));
+    }
+    needsFile(menu->addAction(tr("&Reset the layout"), this, [this] { restoreState(m_firstLayout); }));
+    menu->addSeparator();
+    addSetting(*menu, tr("Source above the other &views"), QKeySequence("Ctrl+\\"), "sourceAlongside", false,
+               [this](bool on) { m_workspace->setSourceAlongside(on); });
+    addSetting(*menu, tr("&Fold set-up and exit code"), QKeySequence("Ctrl+."), "folded", true,
+               [this](bool on) { m_workspace->ptx().setFolded(on); });
+    QAction* dark = menu->addAction(tr("&Dark theme"), QKeySequence("Ctrl+D"));
+    dark->setCheckable(true);
+    dark->setChecked(appearance.isDark());
+    connect(dark, &QAction::toggled, &appearance, &Appearance::setDark);
+    menu->addAction(tr("&Larger code"), this, [this] { appearance.zoom(1); })
+        ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
+    menu->addAction(tr("S&maller code"), QKeySequence("Ctrl+-"), this, [this] { appearance.zoom(-1); });
+    menu->addAction(tr("&Usual size"), QKeySequence("Ctrl+0"), this, [this] { appearance.zoom(0); });
+}
+
+void MainWindow::addRunMenu(QToolBar& tools) {
+    QMenu* menu = menuBar()->addMenu(tr("&Run"));
+    QAction* run = needsFile(menu->addAction(tr("&Run"), QKeySequence("Ctrl+R"), this, &MainWindow::launch));
+    run->setIconText(tr("▶ Run"));
+    tools.addSeparator();
+    tools.addAction(run);
+    tools.addSeparator();
+    needsFile(menu->addAction(tr("&Cancel"), QKeySequence("Shift+Esc"), this, &MainWindow::cancelWork));
+    needsFile(
+        menu->addAction(tr("Compiler &options…"), QKeySequence("Ctrl+,"), m_options, &OptionsBar::editCompileOptions));
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Fuelscope"), this, [this] {
+        QMessageBox::about(this, tr("About Fuelscope"),
+                           tr("<h3>Fuelscope %1</h3><p>An inspector for metered GPU kernels. Hover over any price or "
+                              "inserted line, or press F1 on it, to have it "
+                              "explained.</p><p>The guide is docs/window.md.</p>")
+                               .arg(FUELSCOPE_VERSION));
+    });
+}
+
+} // namespace fuelscope::gui

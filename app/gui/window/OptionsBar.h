@@ -1,0 +1,30 @@
+#pragma once
+
+#include "gui/state/Session.h"
+
+#include <QToolBar>
+
+class QComboBox;
+
+namespace fuelscope::gui {
+
+/// The cost model, the scheme, the architecture and the compiler's options.
+class OptionsBar : public QToolBar {
+    Q_OBJECT
+public:
+    explicit OptionsBar(Session& session);
+
+    void editCompileOptions();
+
+private:
+    QComboBox* addChoice(const QString& name);
+    void showProject();
+    void chooseCosts();
+
+    Session& m_session;
+    QComboBox* m_costs;
+    QComboBox* m_scheme;
+    QComboBox* m_architecture;
+};
+
+} // namespace fuelscope::gui

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "gui/code/FindBar.h"
+#include "gui/code/PtxView.h"
+#include "gui/code/SassPage.h"
+#include "gui/code/SourceEditor.h"
+#include "gui/graph/GraphPage.h"
+
+class QPushButton;
+class QSplitter;
+class QStackedWidget;
+class QTabWidget;
+
+namespace fuelscope::gui {
+
+/// The middle of the window: the source, the PTX, the graph and the machine code, and what stands in for them while
+/// there is no build.
+class Workspace : public QWidget {
+    Q_OBJECT
+public:
+    enum class Page : std::uint8_t { Source, Ptx, Graph, Sass };
+
+    Workspace(Session& session, Document& document, const Appearance& appearance);
+
+    void showPage(Page page);
+    /// Takes the source out of its tab, to stand above the others.
+    void setSourceAlongside(bool alongside);
+    void askForLine();
+
+    SourceEditor& editor() const { return *m_editor; }
+    PtxView& ptx() const { return *m_ptx; }
+    GraphPage& graph() const { return *m_graph; }
+    SassPage& sass() const { return *m_sass; }
+    FindBar& findBar() const { return *m_findBar; }
+
+private:
+    QWidget* makeSourcePage();
+    /// The page, behind a message for as long as there is no build.
+    QWidget* whenBuilt(QWidget* page);
+    QString whyNothingIsBuilt() const;
+    void showBanner();
+    void showProblem();
+    /// Whether finding and going to a line mean the source.
+    bool isInSource() const;
+    void find(const QRegularExpression& pattern, bool backwards);
+
+    Session& m_session;
+    Document& m_document;
+    SourceEditor* m_editor;
+    PtxView* m_ptx;
+    GraphPage* m_graph;
+    SassPage* m_sass;
+    FindBar* m_findBar;
+    QTabWidget* m_tabs;
+    QSplitter* m_splitter;
+    QWidget* m_banner = nullptr;
+    QLabel* m_bannerText = nullptr;
+    QList<QPushButton*> m_conflictButtons;
+    std::array<QWidget*, 4> m_pages{};
+    bool m_sourceHadFocus = false;
+};
+
+} // namespace fuelscope::gui
