@@ -101,10 +101,10 @@ private Q_SLOTS:
 
     void linksJumpAndHistoryReturns() {
         loadCounted("04_scoped_labels.ptx");
-        clickPtx(40, 19); // The outer of two nested loops, both called LOOP.
+        clickPtx(41, 19); // The outer of two nested loops, both called LOOP.
         QCOMPARE(caretLine(), 29);
         m_window->press("Alt+Left");
-        QCOMPARE(caretLine(), 40);
+        QCOMPARE(caretLine(), 41);
         m_window->press("Alt+Right");
         QCOMPARE(caretLine(), 29);
 

@@ -2,6 +2,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QCheckBox>
+#include <QPushButton>
 
 namespace fuelscope::test {
 
@@ -20,6 +21,7 @@ private Q_SLOTS:
         WindowDriver window;
         window.load("tests/data/valid/01_several_ret.ptx");
         QCOMPARE(window.named<QLineEdit>("Argument 0").text(), "u32[128]=zeros");
+        QVERIFY(window.findChild<gui::RunPanel*>()->findChild<QPushButton*>()->isEnabled());
         window.type("Grid", "many");
         FS_VERIFY_CONTAINS(run(window), "Grid: 'many' is not a size");
         window.type("Grid", "1");

@@ -37,6 +37,7 @@ LaunchForm::LaunchForm(Session& session, Runner& runner)
     m_form->setContentsMargins(0, 0, 0, 0);
     m_form->setVerticalSpacing(3);
     m_argumentForm->setVerticalSpacing(3);
+    m_argumentForm->setHorizontalSpacing(8);
     m_form->addRow(tr("Device"), m_device);
     m_form->addRow(tr("Kernel"), m_kernel);
     addField(

@@ -42,6 +42,7 @@ RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearanc
     });
     connect(&runner, &Runner::changed, this, &RunPanel::showState);
     connect(&runner, &Runner::devicesChanged, this, &RunPanel::showState);
+    connect(&session, &Session::built, this, &RunPanel::showState);
     connect(&appearance, &Appearance::changed, this, &RunPanel::showState);
     showState();
 }

@@ -3,19 +3,48 @@
 #include <KSyntaxHighlighting/Definition>
 #include <QApplication>
 #include <QFontDatabase>
-#include <QPalette>
+#include <QPainter>
+#include <QProxyStyle>
 #include <QSettings>
 #include <QStyleHints>
+#include <QStyleOption>
 
 #include <array>
 
 namespace fuelscope::gui {
+namespace {
+
+/// Fusion, but numbers do not touch the next column's text, and an empty check box shows on a dark window.
+class RoomyStyle : public QProxyStyle {
+public:
+    RoomyStyle() : QProxyStyle("Fusion") {}
+
+    int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+        return metric == PM_FocusFrameHMargin || metric == PM_HeaderMargin
+                   ? 5
+                   : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element != PE_IndicatorCheckBox)
+            return;
+        painter->save();
+        painter->setPen(option->palette.placeholderText().color());
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+};
+
+} // namespace
 
 Appearance::Appearance()
     : m_dark(QSettings().value("dark", QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark).toBool()),
       m_zoom(QSettings().value("zoom", 0).toInt()) {
     m_repository.addCustomSearchPath(":/fuelscope");
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new RoomyStyle);
     apply();
 }
 

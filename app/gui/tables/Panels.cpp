@@ -11,7 +11,10 @@ namespace {
 
 /// Refills the panel after each build and each profiled run.
 void keepFilled(Session& session, TablePanel* panel, const std::function<void()>& fill) {
-    const auto refill = [&session, panel, fill] { session.snapshot() ? fill() : panel->setTable({}, {}); };
+    const auto refill = [&session, panel, fill] {
+        session.snapshot() ? fill()
+                           : panel->setTable({}, session.error() ? QObject::tr("Nothing is built.") : QString());
+    };
     QObject::connect(&session, &Session::built, panel, refill);
     QObject::connect(&session, &Session::profileChanged, panel, refill);
 }

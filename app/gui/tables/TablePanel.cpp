@@ -81,8 +81,8 @@ void TablePanel::setTable(Table table, const QString& whenEmpty) {
     for (int index = 0; const Column& column : m_model.table().columns) {
         header.setSectionResizeMode(index, column.characters == 0 ? QHeaderView::Stretch : QHeaderView::Interactive);
         header.resizeSection(index++, std::max(column.characters * fontMetrics().horizontalAdvance('0'),
-                                               fontMetrics().horizontalAdvance(column.title) + 6) +
-                                          10);
+                                               fontMetrics().horizontalAdvance(column.title) + 2) +
+                                          14);
     }
 }
 

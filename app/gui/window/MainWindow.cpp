@@ -172,7 +172,8 @@ void MainWindow::showTitle() {
 
 void MainWindow::showLog() {
     constexpr std::size_t longest = 200'000;
-    std::string log = session.error()      ? session.error()->toString() + "\n\n" + session.error()->log
+    std::string log = session.error()
+                          ? (session.error()->log.empty() ? session.error()->toString() : session.error()->log)
                       : session.snapshot() ? session.snapshot()->program.log
                                            : "";
     if (const auto& outcome = runner.outcome())
