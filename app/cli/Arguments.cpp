@@ -7,8 +7,10 @@ namespace {
 
 template <typename Setting, typename Given>
 void overlay(Setting& setting, const std::optional<Given>& given) {
-    if (given)
-        setting = *given;
+    if constexpr (std::is_same_v<Setting, std::optional<Given>>)
+        setting = given ? given : setting;
+    else
+        setting = given.value_or(setting);
 }
 
 void overlay(std::chrono::milliseconds& setting, const std::optional<double>& seconds) {

@@ -44,7 +44,7 @@ std::map<std::string, KernelResources> parseResources(std::string_view log) {
 Result<std::string> writeScratch(const QTemporaryDir& folder, const char* name, std::string_view content) {
     if (!folder.isValid())
         return missing("cannot make a temporary folder: " + folder.errorString().toStdString());
-    const std::string path = folder.filePath(name).toStdString();
+    std::string path = folder.filePath(name).toStdString();
     FS_TRY(writeFile(path, content));
     return path;
 }

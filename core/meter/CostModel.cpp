@@ -43,8 +43,8 @@ std::optional<TableHeader> findHeader(const std::vector<std::string_view>& lines
             const auto fuel = std::ranges::find(cells, "fuel");
             // With blanks as separators, a title that merely mentions both words would pass.
             if (opcode != cells.end() && fuel != cells.end() && (separator != ' ' || cells.size() == 2))
-                return TableHeader{line, separator, std::size_t(opcode - cells.begin()),
-                                   std::size_t(fuel - cells.begin()), cells.size()};
+                return TableHeader{line, separator, static_cast<std::size_t>(opcode - cells.begin()),
+                                   static_cast<std::size_t>(fuel - cells.begin()), cells.size()};
         }
     }
     return std::nullopt;

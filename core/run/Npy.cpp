@@ -31,7 +31,7 @@ Result<std::string> readNpy(const std::string& path, ElementType type) {
     if (field("'fortran_order':\\s*(\\w+)") != "False")
         return badInput("the array is in Fortran order", {path}, "Save numpy.ascontiguousarray() of it.");
     std::uint64_t size = sizeOf(type);
-    for (const QString& extent : field("'shape':\\s*\\(([^)]*)\\)").remove(' ').split(',', Qt::SkipEmptyParts))
+    for (const QString& extent : field(R"('shape':\s*\(([^)]*)\))").remove(' ').split(',', Qt::SkipEmptyParts))
         size *= extent.toULongLong();
     if (dataAt > bytes.size() || bytes.size() - dataAt != size)
         return badInput("the file's size does not match its shape: it may be truncated", {path});

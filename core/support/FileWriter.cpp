@@ -1,41 +1,46 @@
 #include "support/FileWriter.h"
 
-#include "support/QtText.h"
+#include <QFile>
 
-#include <QSaveFile>
-
-#include <fcntl.h>
+#include <unistd.h>
 
 namespace fuelscope {
 
-FileWriter::FileWriter(const std::string& path) : m_file(std::make_unique<QSaveFile>(toQt(path))) {
-    // A failure stays in the file's error state, and commit reports it.
-    std::ignore = m_file->open(QIODevice::WriteOnly | QIODevice::Unbuffered);
+FileWriter::FileWriter(std::string path) : m_path(std::move(path)) {
+    std::error_code ignored;
+    m_target = std::filesystem::weakly_canonical(m_path, ignored);
+    m_partial = std::make_unique<QFile>(std::filesystem::path(m_target) += ".partial-" + std::to_string(getpid()));
+    m_writing = std::async(std::launch::deferred,
+                           [opened = m_partial->open(QIODevice::NewOnly | QIODevice::Unbuffered)] { return opened; });
 }
 
-FileWriter::~FileWriter() = default;
+FileWriter::~FileWriter() {
+    if (m_writing.valid())
+        m_writing.wait();
+    if (m_partial->isOpen())
+        m_partial->remove();
+}
 
 void FileWriter::append(std::string& piece) {
-    if (m_writing.valid())
-        m_writing.get();
+    const bool fine = m_writing.get();
     std::swap(m_piece, piece);
     piece.clear();
-    if (!m_file->isOpen())
-        return;
-    m_writing = std::async(std::launch::async, [this] {
-        const qint64 start = m_file->pos();
-        m_file->write(m_piece.data(), std::ssize(m_piece));
-        // Starts the disk on it now, so that commit has little left to wait for.
-        sync_file_range(m_file->handle(), start, std::ssize(m_piece), SYNC_FILE_RANGE_WRITE);
+    m_writing = std::async(std::launch::async, [this, fine] {
+        return fine && m_partial->write(m_piece.data(), std::ssize(m_piece)) == std::ssize(m_piece);
     });
 }
 
 Result<void> FileWriter::commit() {
-    if (m_writing.valid())
-        m_writing.get();
-    if (!m_file->isOpen() || !m_file->commit())
-        return badInput("cannot write the file: " + m_file->errorString().toStdString(),
-                        {m_file->fileName().toStdString()});
+    const bool written = m_writing.get();
+    std::error_code failure;
+    if (std::filesystem::is_other(m_target, failure))
+        return badInput("cannot write the file: it is a device or a pipe", {m_path});
+    if (!written)
+        return badInput("cannot write the file: " + m_partial->errorString().toStdString(), {m_path});
+    std::filesystem::rename(m_partial->filesystemFileName(), m_target, failure);
+    if (failure)
+        return badInput("cannot write the file: " + failure.message(), {m_path});
+    m_partial->close();
     return {};
 }
 

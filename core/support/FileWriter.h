@@ -2,19 +2,21 @@
 
 #include "support/Error.h"
 
+#include <filesystem>
 #include <future>
 #include <memory>
 #include <string>
 
-class QSaveFile;
+class QFile;
 
 namespace fuelscope {
 
-/// Writes a file piece by piece on another thread, while the caller makes the next piece.
-/// The file is replaced in one step by `commit`. Without that, or after a failure, it stays as it was.
+/// Writes a large output piece by piece on another thread, while the caller makes the next piece.
+/// `commit` replaces the file in one step. Without that, or after a failure, it stays as it was.
+/// Unlike `writeFile` it does not wait for the disk, so it is only for what can be made again.
 class FileWriter {
 public:
-    explicit FileWriter(const std::string& path);
+    explicit FileWriter(std::string path);
     ~FileWriter();
 
     /// Takes the piece, and leaves an empty string whose memory can be used again.
@@ -22,9 +24,11 @@ public:
     Result<void> commit();
 
 private:
-    std::unique_ptr<QSaveFile> m_file;
+    std::string m_path;
+    std::filesystem::path m_target; ///< Behind any symbolic link.
+    std::unique_ptr<QFile> m_partial;
     std::string m_piece;
-    std::future<void> m_writing;
+    std::future<bool> m_writing; ///< Whether all pieces so far were written.
 };
 
 } // namespace fuelscope

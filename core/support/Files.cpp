@@ -1,12 +1,12 @@
 #include "support/Files.h"
 
-#include "support/FileWriter.h"
 #include "support/QtText.h"
 
 #include <QCryptographicHash>
 #include <QDirIterator>
 #include <QFile>
 #include <QFileInfo>
+#include <QSaveFile>
 #include <QTextStream>
 
 #include <algorithm>
@@ -58,17 +58,18 @@ Result<std::string> readFile(const std::string& path, std::size_t maximumBytes) 
 }
 
 Result<std::string> decodeText(std::string_view bytes, const std::string& fileName) {
-    QString text = QTextStream(QByteArray::fromRawData(bytes.data(), std::ssize(bytes))).readAll();
+    QString text = QTextStream(QByteArrayView(bytes).toByteArray()).readAll();
     if (text.contains(u'\0'))
         return badInput("this is binary data, not text", {fileName, 1}, "Save it as UTF-8 text.");
     return text.replace("\r\n", "\n").replace(u'\r', u'\n').toStdString();
 }
 
 Result<void> writeFile(const std::string& path, std::string_view content) {
-    FileWriter file(path);
-    std::string piece(content);
-    file.append(piece);
-    return file.commit();
+    QSaveFile file(toQt(path));
+    if (!file.open(QIODevice::WriteOnly | QIODevice::Unbuffered) ||
+        file.write(content.begin(), std::ssize(content)) != std::ssize(content) || !file.commit())
+        return badInput("cannot write the file: " + file.errorString().toStdString(), {path});
+    return {};
 }
 
 std::string readResource(std::string_view path) {

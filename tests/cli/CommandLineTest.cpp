@@ -73,6 +73,9 @@ private Q_SLOTS:
             QCOMPARE_GT(reply.json["error"]["line"].toInt(), 0);
         }
         QCOMPARE(call({"instrument", output, "-o", output}).status, 2);
+        QVERIFY(QDir(m_folder.path()).mkdir("folder.ptx"));
+        QCOMPARE(call({"instrument", m_sample, "-o", m_folder.filePath("folder.ptx")}).status, 2);
+        QCOMPARE(QDir(m_folder.path()).entryList({"*partial*"}), QStringList());
         QCOMPARE(must(readFile(output.toStdString())), kept);
         FS_VERIFY_CONTAINS(call({"instrument", m_sample, "-o", m_folder.filePath("absent/out.ptx")}).errors,
                            "cannot write");

@@ -53,7 +53,8 @@ private Q_SLOTS:
         const QTemporaryDir folder;
         const std::string path = folder.filePath("a.npy").toStdString();
         const std::string header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2, 1), }\n";
-        must(writeFile(path, std::string("\x93NUMPY\1\0", 8) + char(header.size()) + '\0' + header + "\1\2\3\4"));
+        must(writeFile(path, std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+                                 "\1\2\3\4"));
         QCOMPARE(hexOf("s16[]=@" + path), "01020304");
         FS_VERIFY_CONTAINS(errorOf(run::parseArgument("s16[3]=@" + path)), "not 3 elements");
         FS_VERIFY_CONTAINS(errorOf(run::parseArgument("f16[2]=@" + path)), "NumPy type '<i2'");

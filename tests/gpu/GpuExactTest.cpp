@@ -131,7 +131,7 @@ private Q_SLOTS:
             for (const ptx::Function& kernel : analysis.module->functions) {
                 if (!kernel.isKernel)
                     continue;
-                qInfo("%s, debug %d", kernel.name.c_str(), int(debug));
+                qInfo("%s, debug %d", kernel.name.c_str(), debug ? 1 : 0);
                 const run::RunResult profiled = runOk(ptx, {.profile = true}, smallLaunch(kernel.name, 128));
                 const run::RunResult limited = runOk(ptx, {.fuelLimit = profiled.fuel}, smallLaunch(kernel.name, 128));
                 QCOMPARE(limited.fuel, fuelFromCounts(analysis, profiled));

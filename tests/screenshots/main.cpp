@@ -35,13 +35,22 @@ int main(int count, char** words) {
     window.press("Ctrl+4");
     window.press("Alt+3");
     shoot(window, folder + "sass.png");
+
+    window.press("Ctrl+D");
+    window.load("bitonic");
+    selectInnermostLoop(window);
+    window.press("Ctrl+3");
+    window.press("Alt+4");
+    shoot(window, folder + "graph.png");
     if (!*window.runner.devices()) {
         std::cerr << "There is no GPU, so the pictures of runs stay as they are.\n";
         return 0;
     }
 
+    window.press("Ctrl+D");
     window.press("Alt+2");
-    window.press("Ctrl+2");
+    window.load("collatz");
+    selectInnermostLoop(window);
     window.press("Ctrl+R");
     shoot(window, folder + "window.png");
 
@@ -52,15 +61,4 @@ int main(int count, char** words) {
     window.workspace().editor().goToLine(12);
     window.workspace().editor().centerCursor();
     shoot(window, folder + "profile.png");
-
-    window.press("Ctrl+\\");
-    window.press("Ctrl+D");
-    window.load("bitonic");
-    window.named<QCheckBox>("Profile").click();
-    window.press("Ctrl+R");
-    window.settle();
-    selectInnermostLoop(window);
-    window.press("Ctrl+3");
-    window.press("Alt+4");
-    shoot(window, folder + "graph.png");
 }

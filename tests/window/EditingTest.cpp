@@ -125,6 +125,14 @@ private Q_SLOTS:
         QTRY_VERIFY(m_window->workspace().ptx().isVisible());
     }
 
+    void aSkippedFunctionMayBeRenamed() {
+        load(m_source);
+        m_window->clickCell("Functions", 0, 0);
+        QTRY_COMPARE(m_window->column("Functions", "Fuel"), "0");
+        must(writeFile(path(), replaced(m_source, " k(", " other(")));
+        QTRY_COMPARE(m_window->column("Functions", "Function"), "other");
+    }
+
     void cancelStopsABuild() {
         QVERIFY(m_window->files().openExample("collatz"));
         m_window->named<QPushButton>("cancelWork").click();
@@ -146,6 +154,8 @@ private Q_SLOTS:
         QCOMPARE(saved.launch.arguments.at(1), "u32=77");
         QVERIFY(!must(readFile(path("work.fuelscope"))).contains(m_folder->path().toStdString()));
         QVERIFY(!m_window->isWindowModified());
+        must(writeFile(path("work.fuelscope"), replaced(must(readFile(path("work.fuelscope"))), "u32=77", "u32=78")));
+        QTRY_COMPARE(m_window->named<QLineEdit>("Argument 1").text(), "u32=78");
         m_window->choose("Scheme", "tig");
         QVERIFY(m_window->isWindowModified());
     }

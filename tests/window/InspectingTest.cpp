@@ -80,7 +80,8 @@ private Q_SLOTS:
         QCOMPARE(m_window->column("Blocks", "Fuel"), "7 2 2 3 4");
         m_window->clickCell("Blocks", 3, 0);
         QCOMPARE(caretLine(), 22);
-        QCOMPARE(m_window->column("Block detail", "So far"), "1 2 3");
+        m_window->press("Alt+3");
+        QTRY_COMPARE(m_window->column("Block detail", "So far"), "1 2 3");
         QVERIFY(ptx().styleOf(rowOf(22), 0).badge.startsWith("B3 · fuel 3"));
         QCOMPARE(ptx().styleOf(rowOf(23), 0).gutter, "1");
 

@@ -43,6 +43,7 @@ private Q_SLOTS:
         window.load("tests/data/valid/24_pragma_nounroll.ptx");
         if (!*window.runner.devices())
             QSKIP("there is no GPU");
+        QVERIFY(window.named<QComboBox>("Device").currentText().contains("sm_"));
         QAbstractItemModel& elements = *window.named<QTableView>("Buffer elements").model();
         const QAbstractItemModelTester tester(&elements);
         window.choose("Costs", "count");

@@ -4,6 +4,7 @@
 #include "gui/state/Wording.h"
 
 #include <KSyntaxHighlighting/Definition>
+#include <QFileInfo>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QTextBlock>
@@ -27,7 +28,13 @@ SourceEditor::SourceEditor(Session& session, Document& document, const Appearanc
     connect(&document, &Document::changed, this, [this, &document] { setReadOnly(!document.whyReadOnly().isEmpty()); });
     connect(&session, &Session::opened, this, [this] {
         const bool isCuda = compile::languageOf(m_session.project().sourcePath) == compile::Language::Cuda;
-        m_highlighter.setDefinition(m_appearance.syntax(isCuda ? "CUDA C++" : "LLVM"));
+        // QSyntaxHighlighter reads the whole text at once, on the GUI thread.
+        constexpr qint64 largestHighlighted = 100'000;
+        const project::Project& project = m_session.project();
+        const qint64 size =
+            project.sourceText ? std::ssize(*project.sourceText) : QFileInfo(toQt(project.sourcePath)).size();
+        m_highlighter.setDefinition(size > largestHighlighted ? KSyntaxHighlighting::Definition()
+                                                              : m_appearance.syntax(isCuda ? "CUDA C++" : "LLVM"));
     });
     connect(&session, &Session::built, this, &SourceEditor::collectMessages);
     for (const auto signal : {&Session::built, &Session::sourceMapChanged, &Session::profileChanged})

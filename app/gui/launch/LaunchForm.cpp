@@ -122,8 +122,9 @@ Result<void> LaunchForm::commit() {
 void LaunchForm::showDevices() {
     const auto& devices = m_runner.devices();
     m_device->clear();
-    m_device->setEnabled(devices && *devices);
-    if (!m_device->isEnabled())
+    const bool found = devices && *devices;
+    m_device->setEnabled(found);
+    if (!found)
         return m_device->addItem(devices ? tr("No GPU") : tr("Looking for GPUs…"));
     for (const run::DeviceInfo& device : **devices)
         m_device->addItem(QString("%1, %2, %3 GiB")

@@ -18,6 +18,7 @@ RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearanc
     m_headline->setObjectName("runHeadline");
     m_detail->setObjectName("runDetail");
     m_figures->setVerticalSpacing(2);
+    m_figures->setHorizontalSpacing(12);
 
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);

@@ -37,6 +37,7 @@ void Document::open(project::Project project, const QString& projectPath) {
     m_sourceHasFile = !project.sourceText;
     m_conflict = false;
     m_savedProject = project;
+    m_projectOnDisk = project::openProject(projectPath.toStdString()).value_or(project);
     m_session.open(std::move(project));
     m_text.setPlainText(readText().value_or(QString()));
     m_text.setModified(false);
@@ -137,8 +138,10 @@ Result<void> Document::saveProject(const QString& path) {
         saved.sourceText.reset();
     FS_TRY(project::saveProject(saved, path.toStdString()));
     m_savedProject = std::move(saved);
+    m_projectOnDisk = FS_TRY(project::openProject(path.toStdString()));
     m_projectPath = path;
     m_text.setModified(false);
+    watch();
     Q_EMIT changed();
     return {};
 }
@@ -149,11 +152,18 @@ void Document::watch() {
         m_watcher.removePaths(watched);
     const QFileInfo source(toQt(m_session.project().sourcePath));
     m_sourceModified = source.lastModified();
+    if (!m_projectPath.isEmpty())
+        m_watcher.addPaths({m_projectPath, QFileInfo(m_projectPath).absolutePath()});
     if (m_sourceHasFile)
         m_watcher.addPaths({source.absoluteFilePath(), source.absolutePath()});
 }
 
 void Document::onDiskChange() {
+    if (!m_projectPath.isEmpty() && !hasUnsavedWork()) {
+        if (auto stored = project::openProject(m_projectPath.toStdString()); stored && *stored != m_projectOnDisk) {
+            return open(*std::move(stored), m_projectPath);
+        }
+    }
     const QFileInfo source(toQt(m_session.project().sourcePath));
     if (!m_sourceHasFile || source.lastModified() == m_sourceModified)
         return;

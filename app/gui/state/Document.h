@@ -51,7 +51,8 @@ private:
     QString m_whyReadOnly;
     QString m_projectPath;
     project::Project m_savedProject;
-    std::string m_onDisk; ///< The source as it was last read or written.
+    project::Project m_projectOnDisk; ///< The same, but as its file reads: without the defaults that the window adds.
+    std::string m_onDisk;             ///< The source as it was last read or written.
     bool m_sourceHasFile = false;
     bool m_conflict = false;
     QTimer m_typingPause;

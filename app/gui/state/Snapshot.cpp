@@ -30,7 +30,14 @@ std::vector<bool> findLinesInComments(const ptx::Module& module) {
 Result<SnapshotPointer> Snapshot::make(project::Program program, const project::MeterSettings& settings) {
     auto snapshot = std::make_shared<Snapshot>();
     snapshot->program = std::move(program);
-    snapshot->analysis = FS_TRY(project::analyse(snapshot->program, settings));
+    // An edit may have removed a skipped function. That must not be an error: its switch is gone with it.
+    project::MeterSettings usable = settings;
+    std::erase_if(usable.skip, [&](const std::string& name) {
+        return snapshot->module().findFunction(name) == nullptr &&
+               std::ranges::none_of(snapshot->module().functions,
+                                    [&](const auto& function) { return meter::isCalled(function, name); });
+    });
+    snapshot->analysis = FS_TRY(project::analyse(snapshot->program, usable));
     snapshot->metered = FS_TRY(meter::instrument(snapshot->analysis, project::probeOptions(settings)));
     const meter::RowMap& rows = snapshot->rows = meter::RowMap(snapshot->module(), snapshot->metered);
     snapshot->purposes.resize(rows.rowCount());

@@ -38,7 +38,7 @@ void followSelection(Session& session, TablePanel* panel, BlockId (*keyOf)(Block
     keepFilled(session, panel, fill);
     QObject::connect(&session, &Session::selectionChanged, panel, [=, &session] {
         if (keyOf(session.selection()) != shown->first)
-            fill();
+            panel->fillWhenSeen(fill);
     });
     linkRows(session, panel, [shown](std::size_t row) { return shown->second[row]; });
 }

@@ -42,12 +42,10 @@ void TableModel::rearrange() {
 QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    // Demangled templates run to thousands of characters, and Qt lays out all of them to show a few.
-    constexpr qsizetype longestShown = 160;
     const Column& column = m_table.columns[index.column()];
     const std::size_t row = m_rows[index.row()];
     switch (role) {
-    case Qt::DisplayRole: return column.text(row).left(longestShown);
+    case Qt::DisplayRole: return column.text(row);
     case Qt::ToolTipRole: return column.number ? QVariant() : plainToolTip(column.text(row));
     case Qt::TextAlignmentRole: return headerData(index.column(), Qt::Horizontal, role);
     case Qt::FontRole: return column.isCode ? m_codeFont : QVariant();

@@ -10,10 +10,30 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
 
 namespace fuelscope::gui {
+namespace {
+
+/// Demangled templates run to thousands of characters, and Qt would lay out all of them to show a few.
+class ShorteningDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        constexpr qsizetype longest = 80;
+        QStyledItemDelegate::initStyleOption(option, index);
+        const qsizetype room =
+            std::clamp<qsizetype>(2 * option->rect.width() / option->fontMetrics.averageCharWidth(), 20, longest);
+        if (option->text.size() > room)
+            option->text = option->text.left(room) + "…";
+    }
+};
+
+} // namespace
 
 TablePanel::TablePanel(const Appearance& appearance, const QString& name, const QString& filterHint)
     : m_filter(new QLineEdit), m_view(new QTableView), m_emptyNote(plainLabel()) {
@@ -24,6 +44,7 @@ TablePanel::TablePanel(const Appearance& appearance, const QString& name, const 
     m_model.setCodeFont(appearance.codeFont());
     m_view->setAccessibleName(name);
     m_view->setModel(&m_model);
+    m_view->setItemDelegate(new ShorteningDelegate(m_view));
     m_view->setSelectionBehavior(QAbstractItemView::SelectRows);
     m_view->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_view->setTabKeyNavigation(false);
@@ -69,6 +90,7 @@ TablePanel::TablePanel(const Appearance& appearance, const QString& name, const 
 }
 
 void TablePanel::setTable(Table table, const QString& whenEmpty) {
+    m_pendingFill = {};
     m_whenEmpty = whenEmpty;
     m_model.setTable(std::move(table));
     QStringList titles;
@@ -84,6 +106,19 @@ void TablePanel::setTable(Table table, const QString& whenEmpty) {
                                                fontMetrics().horizontalAdvance(column.title) + 2) +
                                           14);
     }
+}
+
+void TablePanel::fillWhenSeen(std::function<void()> fill) {
+    // A dock behind another tab counts as visible, and gets no show event.
+    if (visibleRegion().isEmpty())
+        m_pendingFill = std::move(fill);
+    else
+        fill();
+}
+
+void TablePanel::paintEvent(QPaintEvent* /*event*/) {
+    if (m_pendingFill)
+        std::exchange(m_pendingFill, {})();
 }
 
 void TablePanel::setCurrentRow(std::optional<std::size_t> row) {

@@ -20,6 +20,8 @@ public:
     /// `whenEmpty` stands in for a table without rows.
     void setTable(Table table, const QString& whenEmpty);
     void setCurrentRow(std::optional<std::size_t> row);
+    /// Calls `fill` now if any of the panel can be seen, else once it can.
+    void fillWhenSeen(std::function<void()> fill);
     TableModel& model() { return m_model; }
     QTableView& view() const { return *m_view; }
     QLineEdit& filter() const { return *m_filter; }
@@ -28,6 +30,9 @@ Q_SIGNALS:
     void picked(std::size_t row);
     /// By a double click or Enter.
     void activated(std::size_t row);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
 
 private:
     void showRows();
@@ -42,6 +47,7 @@ private:
     QString m_whenEmpty;
     QStringList m_titles;
     std::optional<std::size_t> m_current;
+    std::function<void()> m_pendingFill;
     bool m_following = false;
 };
 

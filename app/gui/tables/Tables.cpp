@@ -36,7 +36,7 @@ Table functionTable(const SnapshotPointer& snapshot, const ProfilePointer& profi
 }
 
 Table blockTable(const SnapshotPointer& snapshot, const ProfilePointer& profile) {
-    const auto byBlock = [snapshot](auto get) {
+    const auto byBlock = [snapshot](const auto& get) {
         return [snapshot, get](Row row) { return get(*snapshot, snapshot->blockNumbered(row)); };
     };
     using Id = BlockId;

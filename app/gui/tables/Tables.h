@@ -22,8 +22,8 @@ struct LinkedTable {
 /// A row for each opcode in the function, the dearest first.
 LinkedTable mixTable(const SnapshotPointer& snapshot, const ProfilePointer& profile, std::uint32_t function);
 /// A row for each instruction of the block.
-LinkedTable detailTable(const SnapshotPointer& snapshot, BlockId block);
+LinkedTable detailTable(const SnapshotPointer& snapshot, BlockId id);
 /// How the block's fuel and signature follow from those rows.
-QString explainBlock(const Snapshot& snapshot, BlockId block);
+QString explainBlock(const Snapshot& snapshot, BlockId id);
 
 } // namespace fuelscope::gui

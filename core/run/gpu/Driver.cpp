@@ -11,7 +11,7 @@ Result<Driver> load() {
     if (!library)
         return missing("there is no GPU to launch on: NVIDIA's driver (libcuda.so.1) is not installed",
                        "Everything but launching works without one.");
-    const Driver driver{*library};
+    Driver driver{*library};
     if (!driver.library.firstMissing().empty())
         return missing("NVIDIA's driver is too old: it lacks " + driver.library.firstMissing(), "Update it.");
     if (const CUresult status = driver.cuInit(0); status != CUDA_SUCCESS)

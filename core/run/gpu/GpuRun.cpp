@@ -91,8 +91,8 @@ private:
                                   static_cast<int>(m_launch.sharedBytes));
         driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, form.kernel, threads, m_launch.sharedBytes);
         measurement.registers = m_gpu.attribute(form.kernel, CU_FUNC_ATTRIBUTE_NUM_REGS);
-        measurement.occupancy =
-            blocks * ((threads + 31) / 32 * 32.0) / m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+        const int warps = blocks * ((threads + 31) / 32);
+        measurement.occupancy = 32.0 * warps / m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
         return form;
     }
 
@@ -111,8 +111,9 @@ private:
             FS_TRY(m_gpu.write(*pointer, {address.data(), address.size()}));
         }
         // The driver cannot size a recursion's stack, and its default of 1 KB holds few of the metered frames.
-        const std::size_t resident = std::size_t(m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) *
-                                     m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+        const std::size_t resident =
+            static_cast<std::size_t>(m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) *
+            m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
         const std::size_t stack =
             m_job.mayRecurse ? std::clamp(m_gpu.freeBytes() / 8 / resident, 1UZ << 10, 1UZ << 15) : 1UZ << 10;
         return m_gpu.driver().check(m_gpu.driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, stack), "size the stack");
