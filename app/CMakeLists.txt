@@ -6,12 +6,12 @@ fuelscope_add_sources(fuelscope-cli cli)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(fuelscope-cli PRIVATE .)
-target_link_libraries(fuelscope-cli PRIVATE fuelscope-core CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(fuelscope-cli PRIVATE fuelscope-core CLI11::CLI11)
 add_dependencies(fuelscope-cli fuelscope-worker)
 
 # An object library, so that the tests can drive the same widgets.
 add_library(fuelscope-gui OBJECT)
-foreach(folder IN ITEMS state code tables graph launch window)
+foreach(folder IN ITEMS state code tables graph launch audit window)
     fuelscope_add_sources(fuelscope-gui gui/${folder})
 endforeach()
 set_target_properties(fuelscope-gui PROPERTIES AUTOMOC ON)

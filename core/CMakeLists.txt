@@ -4,7 +4,7 @@ set_target_properties(fuelscope-core PROPERTIES OUTPUT_NAME fuelscope)
 target_include_directories(fuelscope-core PUBLIC .)
 target_include_directories(fuelscope-core SYSTEM
     PUBLIC "${FUELSCOPE_BOOST_INCLUDE}" ${FUELSCOPE_TOOLKIT_INCLUDES} PRIVATE "${FUELSCOPE_XXHASH_INCLUDE}")
-target_link_libraries(fuelscope-core PUBLIC Qt6::Core PRIVATE Qt6::Concurrent nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(fuelscope-core PUBLIC Qt6::Core nlohmann_json::nlohmann_json PRIVATE Qt6::Concurrent ${CMAKE_DL_LIBS})
 target_compile_definitions(fuelscope-core PUBLIC QT_NO_KEYWORDS FUELSCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(fuelscope-core PRIVATE
     FUELSCOPE_BUILD_TOOLKIT="${FUELSCOPE_TOOLKIT}" FUELSCOPE_BUILD_DOT="${FUELSCOPE_DOT}")

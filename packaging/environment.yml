@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - qt6-main=6.10
+  - qwt=6.3
   - graphviz
   - cli11
   - libboost-headers

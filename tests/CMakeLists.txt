@@ -6,7 +6,7 @@ add_library(fuelscope-test-support STATIC)
 fuelscope_add_sources(fuelscope-test-support support)
 target_include_directories(fuelscope-test-support PUBLIC . "${PROJECT_SOURCE_DIR}/app")
 target_compile_definitions(fuelscope-test-support PUBLIC QTEST_THROW_ON_FAIL QTEST_THROW_ON_SKIP)
-target_link_libraries(fuelscope-test-support PUBLIC fuelscope-core Qt6::Test nlohmann_json::nlohmann_json)
+target_link_libraries(fuelscope-test-support PUBLIC fuelscope-core Qt6::Test)
 add_dependencies(fuelscope-test-support fuelscope-cli)
 
 # Each ...Test.cpp of the folders is a suite, and a test of CTest's.

@@ -8,6 +8,9 @@ namespace fuelscope::cli {
 struct Arguments {
     std::string input;
     std::string output;
+    std::string original; ///< Also the second input of `diff`.
+    std::string manifest;
+    std::string receipt;
     bool json = false;
 
     std::optional<std::string> architecture;

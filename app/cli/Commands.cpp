@@ -12,13 +12,13 @@ Result<Loaded> load(const Arguments& arguments, worker::Worker& worker) {
     return Loaded{std::move(project), std::move(program)};
 }
 
-Result<void> protectInputs(const Arguments& arguments, const project::Project& project) {
+Result<void> protectInputs(const Arguments& arguments, const project::Project& project, const std::string& output) {
     std::vector<std::string> inputs{arguments.input, project.sourcePath, project.meter.costs};
     for (const auto& more : {project.tig.unmetered, project.tig.algorithm})
         inputs.insert(inputs.end(), more.begin(), more.end());
     for (const std::string& input : inputs)
-        if (std::error_code absent; std::filesystem::equivalent(input, arguments.output, absent))
-            return badInput("the output would overwrite this input", {input}, "Give -o another name.");
+        if (std::error_code absent; std::filesystem::equivalent(input, output, absent))
+            return badInput("the output would overwrite this input", {input}, "Give it another name.");
     return {};
 }
 

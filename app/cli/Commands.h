@@ -11,6 +11,10 @@ Result<ExitStatus> instrumentCommand(const Arguments& arguments);
 Result<ExitStatus> compileCommand(const Arguments& arguments);
 Result<ExitStatus> devicesCommand(const Arguments& arguments);
 Result<ExitStatus> runCommand(const Arguments& arguments);
+Result<ExitStatus> stripCommand(const Arguments& arguments);
+Result<ExitStatus> verifyCommand(const Arguments& arguments);
+Result<ExitStatus> diffCommand(const Arguments& arguments);
+Result<ExitStatus> rerunCommand(const Arguments& arguments);
 
 /// What every command that takes an INPUT starts with.
 struct Loaded {
@@ -22,6 +26,6 @@ struct Loaded {
 Result<Loaded> load(const Arguments& arguments, worker::Worker& worker);
 
 /// Refuses an output file that is one of the inputs.
-Result<void> protectInputs(const Arguments& arguments, const project::Project& project);
+Result<void> protectInputs(const Arguments& arguments, const project::Project& project, const std::string& output);
 
 } // namespace fuelscope::cli

@@ -13,7 +13,7 @@ Result<ExitStatus> compileCommand(const Arguments& arguments) {
         return badInput("the output's ending does not say what to write", {arguments.output}, "Use .ptx or .cubin.");
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
-    const ptx::Module& module = *program.module;
+    const ptx::Module& module = program.given ? *program.given->metered : *program.module;
     compile::Assembled assembled;
     compile::Options options;
     options.architecture = module.header.target;
@@ -23,7 +23,7 @@ Result<ExitStatus> compileCommand(const Arguments& arguments) {
             .ptx = module.text, .fileName = module.fileName, .options = options, .relocatable = module.needsLinking};
         assembled = FS_TRY(compile::assemble(assembly));
     }
-    FS_TRY(protectInputs(arguments, project));
+    FS_TRY(protectInputs(arguments, project, arguments.output));
     FS_TRY(writeFile(arguments.output, wantsCubin ? assembled.cubin : module.text));
 
     Json kernels = Json::array();

@@ -10,7 +10,10 @@ std::string labelOf(const ptx::Module& module, const ptx::Function& function, co
     return std::string(block.label == ptx::none ? "" : module.labelOf(function.statements[block.label]));
 }
 
-Json describeFunction(const ptx::Module& module, const ptx::Function& function, const meter::FunctionMeter& meter) {
+using Charges = std::vector<audit::ScriptCharge>;
+
+Json describeFunction(const ptx::Module& module, const ptx::Function& function, const meter::FunctionMeter& meter,
+                      const Charges& charges) {
     Json blocks = Json::array();
     for (const ptx::Block& block : function.blocks) {
         Json successors = Json::array();
@@ -27,6 +30,10 @@ Json describeFunction(const ptx::Module& module, const ptx::Function& function, 
                           {"loop_depth", function.loopDepthOf(block)},
                           {"reachable", block.reachable},
                           {"successors", std::move(successors)}});
+        if (!charges.empty()) {
+            const audit::ScriptCharge charge = charges[meter.firstBlock + blocks.size() - 1];
+            blocks.back().update({{"charged", charge.charged}, {"default_fuel", charge.byDefault}});
+        }
     }
     Json parameters = Json::array();
     for (const ptx::Variable& parameter : function.parameters)
@@ -41,7 +48,8 @@ Json describeFunction(const ptx::Module& module, const ptx::Function& function, 
             {"blocks", std::move(blocks)}};
 }
 
-void printFunction(const ptx::Module& module, const ptx::Function& function, const meter::FunctionMeter& meter) {
+void printFunction(const ptx::Module& module, const ptx::Function& function, const meter::FunctionMeter& meter,
+                   const Charges& charges) {
     std::cout << std::format("\n{} {}: {}, {}\n", function.isKernel ? "kernel" : "function", demangled(function.name),
                              counted(function.blocks.size(), "block"),
                              meter.metered ? "fuel " + grouped(meter.fuel) : "skipped");
@@ -56,8 +64,13 @@ void printFunction(const ptx::Module& module, const ptx::Function& function, con
                         grouped(block.instructions), grouped(meter.blocks[index].fuel),
                         hex64(meter.blocks[index].signature),
                         block.loop == ptx::none ? "" : std::to_string(function.loopDepthOf(block))});
+        if (!charges.empty())
+            rows.back().insert(rows.back().end(), {grouped(charges[meter.firstBlock + index].charged),
+                                                   grouped(charges[meter.firstBlock + index].byDefault)});
     }
-    printTable("lllrrlr", rows);
+    if (!charges.empty())
+        rows.front().insert(rows.front().end(), {"charged", "default model"});
+    printTable("lllrrlrrr", rows);
 }
 
 } // namespace
@@ -68,11 +81,15 @@ Result<ExitStatus> inspectCommand(const Arguments& arguments) {
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
     const ptx::Module& module = *analysis.module;
     Json json = describeMeter(analysis);
+    const Charges charges = FS_TRY(audit::chargesOf(program.given));
+    if (program.given)
+        json["metered_by"] = audit::nameOf(program.given->producer);
     if (arguments.json) {
         json["compiler"] = program.compiler;
         json["functions"] = Json::array();
         for (std::size_t index = 0; index < module.functions.size(); ++index)
-            json["functions"].push_back(describeFunction(module, module.functions[index], analysis.functions[index]));
+            json["functions"].push_back(
+                describeFunction(module, module.functions[index], analysis.functions[index], charges));
         json["findings"] = describeFindings(analysis);
         printJson(json);
         return ExitStatus::Fine;
@@ -81,8 +98,12 @@ Result<ExitStatus> inspectCommand(const Arguments& arguments) {
                              analysis.costs.name(), meter::nameOf(analysis.scheme),
                              json["ptx_sha256"].get<std::string>());
     for (std::size_t index = 0; index < module.functions.size(); ++index)
-        printFunction(module, module.functions[index], analysis.functions[index]);
+        printFunction(module, module.functions[index], analysis.functions[index], charges);
     printFindings(analysis, analysis.findings.size());
+    if (program.given)
+        std::cout << std::format(
+            "\nThe file has the probes of {}. This is its recovered original; 'verify' checks them.\n",
+            audit::nameOf(program.given->producer));
     return ExitStatus::Fine;
 }
 

@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "project/Records.h"
 #include "support/FileWriter.h"
 
 #include <format>
@@ -9,14 +10,22 @@ namespace fuelscope::cli {
 Result<ExitStatus> instrumentCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
+    if (program.given)
+        FS_TRY(meter::checkMeterable(*program.given->metered));
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
-    FS_TRY(protectInputs(arguments, project));
+    for (const std::string& output : {arguments.output, arguments.manifest})
+        FS_TRY(protectInputs(arguments, project, output));
+    if (arguments.manifest == arguments.output)
+        return badInput("the manifest and the output need two files", {arguments.output});
     const bool fit = arguments.fitRegisters.value_or(program.language != compile::Language::Ptx);
     const meter::ProbeOptions options =
         FS_TRY(fit ? project::fitRegisters(project, analysis) : project::probeOptions(project.meter));
     FileWriter file(arguments.output);
     const meter::MeteredPtx metered =
         FS_TRY(meter::instrument(analysis, options, [&](std::string& piece) { file.append(piece); }));
+    if (!arguments.manifest.empty())
+        FS_TRY(writeFile(arguments.manifest,
+                         audit::writeManifest(FS_TRY(project::recordBuild(project, program, analysis)))));
     FS_TRY(file.commit());
 
     std::size_t functions = 0;

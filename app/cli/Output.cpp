@@ -7,7 +7,7 @@
 namespace fuelscope::cli {
 
 void printJson(const Json& json) {
-    std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+    std::cout << printStoredJson(json);
 }
 
 ExitStatus reportError(const Error& error, bool json) {

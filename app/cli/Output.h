@@ -1,12 +1,9 @@
 #pragma once
 
 #include "meter/Analysis.h"
-
-#include <nlohmann/json.hpp>
+#include "support/JsonFile.h"
 
 namespace fuelscope::cli {
-
-using Json = nlohmann::ordered_json;
 
 enum class ExitStatus : std::uint8_t { Fine = 0, CheckFailed = 1, BadInput = 2, Missing = 3 };
 

@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "project/Records.h"
 
 #include <format>
 #include <iostream>
@@ -117,17 +118,27 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
-    const meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, project::probeOptions(project.meter)));
+    const meter::MeteredPtx metered = FS_TRY(project::meteredPtx(program, analysis, project.meter));
     run::RunJob job = FS_TRY(run::prepareRun(analysis, metered, project.launch));
     job.device = arguments.device;
     const run::RunResult result = FS_TRY(worker.run(std::move(job)));
     if (arguments.json) {
         Json json = describeRun(analysis, project, result);
         json["findings"] = describeFindings(analysis);
+        if (program.given)
+            json["metered_by"] = audit::nameOf(program.given->producer);
         printJson(json);
     } else {
         printRun(analysis, result);
         printFindings(analysis, 10);
+        if (program.given)
+            std::cout << "\nThe probes came with the file, and ran as they are. 'verify' checks them.\n";
+    }
+    if (!arguments.receipt.empty() && result.status == run::Status::Ok) {
+        FS_TRY(protectInputs(arguments, project, arguments.receipt));
+        FS_TRY(writeFile(
+            arguments.receipt,
+            audit::writeReceipt(FS_TRY(project::recordRun(project, program, analysis, result)), arguments.receipt)));
     }
     return result.status == run::Status::Ok && result.buffersMatch() ? ExitStatus::Fine : ExitStatus::CheckFailed;
 }

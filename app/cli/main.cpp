@@ -17,10 +17,13 @@ CLI::Option* addSeconds(CLI::App& command, const char* name, std::optional<doubl
     return command.add_option(name, seconds, help)->check(CLI::Range(0.001, 1e6).description(""))->type_name("SECONDS");
 }
 
+CLI::App& withInput(CLI::App& command, std::string& input, const char* name = "INPUT",
+                    const char* help = "A .ptx, .cu, .ll or .bc file, or a .fuelscope project") {
+    command.add_option(name, input, help)->required()->type_name("");
+    return command;
+}
+
 void addCompiling(CLI::App& command, Arguments& given) {
-    command.add_option("INPUT", given.input, "A .ptx, .cu, .ll or .bc file, or a .fuelscope project")
-        ->required()
-        ->type_name("");
     command.option_defaults()->group("Compiling");
     command.add_option("--arch", given.architecture, "Default: the GPU's, or sm_80 without one")->type_name("sm_NN");
     addList(command, "-D", given.defines, "NAME[=VALUE]", "Define a macro");
@@ -56,6 +59,13 @@ void addMetering(CLI::App& command, Arguments& given) {
     command.add_flag("--profile", given.profile, "Also count each block's executions");
 }
 
+void addDevice(CLI::App& command, Arguments& given) {
+    command.add_option("--device", given.device, "A number from 'devices'. Default: 0")
+        ->check(CLI::Range(0, 1023).description(""))
+        ->type_name("N");
+    addSeconds(command, "--time-limit", given.launchSeconds, "For one launch. Default: 30");
+}
+
 void addLaunching(CLI::App& command, Arguments& given) {
     command.option_defaults()->group("Launching");
     command.add_option("--kernel", given.kernel, "Needed if there are several")->type_name("NAME");
@@ -63,13 +73,10 @@ void addLaunching(CLI::App& command, Arguments& given) {
     command.add_option("--block", given.block, "Threads in a block")->type_name("X[,Y,Z]");
     addList(command, "--arg", given.kernelArguments, "SPEC", "One for each parameter, in order");
     command.add_option("--shared", given.sharedBytes, "Dynamic shared memory")->type_name("BYTES");
-    command.add_option("--device", given.device, "A number from 'devices'. Default: 0")
-        ->check(CLI::Range(0, 1023).description(""))
-        ->type_name("N");
     command.add_option("--repeats", given.repeats, "Timed launches of each form. Default: 5")
         ->check(CLI::Range(1, 100000).description(""))
         ->type_name("N");
-    addSeconds(command, "--time-limit", given.launchSeconds, "For one launch. Default: 30");
+    addDevice(command, given);
 }
 
 /// CLI11 would reflow the examples.
@@ -95,8 +102,8 @@ ExitStatus dispatch(std::span<char*> words) {
   fuelscope-cli run kernel.cu --grid 4 --block 64 --arg 'u32[256]=zeros'
   fuelscope-cli run --help
 
-Exit status: 0 fine; 1 a run did not end ok, or its buffers differ; 2 bad input or usage;
-3 the machine lacks something, such as a GPU.)");
+Exit status: 0 fine; 1 a check failed, a difference was found or a run did not end ok;
+2 bad input or usage; 3 the machine lacks something, such as a GPU.)");
     const auto add = [&](const char* name, decltype(chosen) function, const char* summary,
                          const char* examples) -> CLI::App& {
         CLI::App& command = *program.add_subcommand(name, summary);
@@ -106,9 +113,10 @@ Exit status: 0 fine; 1 a run did not end ok, or its buffers differ; 2 bad input 
         return command;
     };
 
-    addMetering(add("inspect", inspectCommand, "List each block's fuel and signature, and the findings",
-                    R"(  fuelscope-cli inspect kernel.cu
+    addMetering(withInput(add("inspect", inspectCommand, "List each block's fuel and signature, and the findings",
+                              R"(  fuelscope-cli inspect kernel.cu
   fuelscope-cli inspect kernel.ptx --costs count --json)"),
+                          given.input),
                 given);
 
     CLI::App& instrument = add("instrument", instrumentCommand, "Write metered PTX",
@@ -120,13 +128,14 @@ Exit status: 0 fine; 1 a run did not end ok, or its buffers differ; 2 bad input 
             "--fit-registers", given.fitRegisters,
             "Run ptxas, and cap registers so that every block size still fits. Default: 1 for sources, 0 for PTX")
         ->type_name("0|1");
-    addMetering(instrument, given);
+    instrument.add_option("--manifest", given.manifest, "Also record the build")->type_name("OUT.json");
+    addMetering(withInput(instrument, given.input), given);
 
     CLI::App& compile = add("compile", compileCommand, "Compile to PTX or to a cubin, without probes",
                             R"(  fuelscope-cli compile kernel.cu -o kernel.ptx --arch sm_90 -D TILE=16
   fuelscope-cli compile metered.ptx -o metered.cubin)");
     compile.add_option("-o,--output", given.output, "The file to write")->required()->type_name("OUT.ptx|OUT.cubin");
-    addCompiling(compile, given);
+    addCompiling(withInput(compile, given.input), given);
 
     add("devices", devicesCommand, "List the GPUs", "  fuelscope-cli devices --json");
 
@@ -136,8 +145,35 @@ Exit status: 0 fine; 1 a run did not end ok, or its buffers differ; 2 bad input 
 
 SPEC is a scalar (u32=7), a struct ({f32=1,u8=2}) or a buffer (u32[64]=zeros, =iota, =random:SEED,
 =fill:VALUE, =@file.npy). The types are u8 to u64, s8 to s64, f16, f32 and f64.)");
+    withInput(run, given.input)
+        .add_option("--receipt", given.receipt, "Record the run, if it ends ok")
+        ->type_name("OUT.json");
     addLaunching(run, given);
     addMetering(run, given);
+
+    CLI::App& verify = add("verify", verifyCommand, "Check that a metered file is what it claims to be",
+                           R"(  fuelscope-cli verify metered.ptx --original kernel.cu --costs default --fuel-limit 1e9
+  fuelscope-cli verify metered.ptx --manifest build.json --report audit.html)");
+    withInput(verify, given.input, "METERED", "PTX from Fuelscope or from TIG's script");
+    verify.add_option("--original", given.original, "Require this code; of a project, its settings too")
+        ->type_name("INPUT");
+    verify.add_option("--manifest", given.manifest, "Require this code and these settings")->type_name("FILE");
+    verify.add_option("--report", given.output, "Also write a report")->type_name("OUT.html");
+    addMetering(verify, given);
+
+    CLI::App& strip = add("strip", stripCommand, "Recover the original of a metered file",
+                          "  fuelscope-cli strip metered.ptx -o original.ptx");
+    withInput(strip, given.input, "METERED", "PTX from Fuelscope or from TIG's script");
+    strip.add_option("-o,--output", given.output, "The file to write")->required()->type_name("OUT.ptx");
+
+    CLI::App& diff = add("diff", diffCommand, "Compare two builds by function and block",
+                         "  fuelscope-cli diff before.json kernel.cu");
+    withInput(diff, given.input, "A", "An input, or a .json manifest");
+    addMetering(withInput(diff, given.original, "B", "Likewise"), given);
+
+    CLI::App& rerun = add("rerun", rerunCommand, "Run a receipt's kernel again, and say whether the receipt holds",
+                          "  fuelscope-cli rerun receipt.json --device 1");
+    addDevice(withInput(rerun, given.input, "RECEIPT", "From 'run --receipt'"), given);
 
     try {
         program.parse(static_cast<int>(words.size()), words.data());

@@ -17,22 +17,6 @@ constexpr unsigned oldestArchitecture = 70;
 /// Leaves a 64-bit fuel register room for a caller's and a callee's fuel together.
 constexpr std::uint64_t largestFunctionFuel = 1ULL << 61;
 
-Result<void> checkMeterable(const ptx::Module& module) {
-    const Place header = module.placeOf(module.header.targetOffset);
-    if (module.header.architecture < oldestArchitecture)
-        return badInput(std::format("the target {} is older than sm_70, and cannot be metered", module.header.target),
-                        header, "Compile for sm_70 or later.");
-    if (module.header.addressSize != 64)
-        return badInput("a module with 32-bit addresses cannot be metered", header, "It needs .address_size 64.");
-    if (const auto marker = findOwnMeter(module))
-        return badInput("this file is already metered by Fuelscope", module.placeOf(*marker),
-                        "Start from the original.");
-    if (const auto marker = tig::findScriptProbes(module))
-        return badInput("this file is already metered by TIG's script", module.placeOf(*marker),
-                        "Start from the original.");
-    return {};
-}
-
 Result<void> markSkipped(Analysis& analysis, const std::vector<std::string>& skip) {
     const ptx::Module& module = *analysis.module;
     for (const std::string& name : skip) {
@@ -62,10 +46,19 @@ bool waitsForCountedThreads(const ptx::Module& module, const ptx::Statement& ins
     return ptx::operandsOf(module, instruction).size() > operandsWithoutCount;
 }
 
+/// Such a loop never looks at the total, so it would wait for ever for a thread that has stopped.
+bool maySpinUnseen(const ptx::Module& module, const ptx::Function& function, const FunctionMeter& meter) {
+    const auto isFree = [&](const ptx::Loop& loop) { return meter.blocks[loop.header].fuel == 0; };
+    return std::ranges::any_of(function.loops, isFree) &&
+           std::ranges::any_of(function.statements, [&](const ptx::Statement& statement) {
+               return statement.isInstruction() && module.opcodeOf(statement).seesOtherThreads;
+           });
+}
+
 void markTrapping(Analysis& analysis) {
     const ptx::Module& module = *analysis.module;
     constexpr auto waiting =
-        std::to_array<std::string_view>({"bar", "barrier", "mbarrier", "setmaxnreg", "tcgen05", "wgmma"});
+        std::to_array<std::string_view>({"bar", "barrier", "mbarrier", "setmaxnreg", "tcgen05", "wgmma", "nanosleep"});
     std::vector<bool> mayWait;
     mayWait.reserve(module.opcodes.size());
     for (const ptx::Opcode& opcode : module.opcodes)
@@ -73,9 +66,11 @@ void markTrapping(Analysis& analysis) {
     std::vector<bool> waits;
     waits.reserve(module.functions.size());
     for (const ptx::Function& function : module.functions)
-        waits.push_back(std::ranges::any_of(function.statements, [&](const ptx::Statement& statement) {
-            return statement.isInstruction() && mayWait[statement.opcode] && waitsForCountedThreads(module, statement);
-        }));
+        waits.push_back(maySpinUnseen(module, function, analysis.functions[waits.size()]) ||
+                        std::ranges::any_of(function.statements, [&](const ptx::Statement& statement) {
+                            return statement.isInstruction() && mayWait[statement.opcode] &&
+                                   waitsForCountedThreads(module, statement);
+                        }));
     const ptx::CallReach reach(module, std::move(waits));
     std::vector<std::size_t> pending;
     const auto mark = [&](std::size_t function) {
@@ -118,6 +113,22 @@ void priceAndSign(const Analysis& analysis, const ptx::Function& function, Funct
 
 } // namespace
 
+Result<void> checkMeterable(const ptx::Module& module) {
+    const Place header = module.placeOf(module.header.targetOffset);
+    if (module.header.architecture < oldestArchitecture)
+        return badInput(std::format("the target {} is older than sm_70, and cannot be metered", module.header.target),
+                        header, "Compile for sm_70 or later.");
+    if (module.header.addressSize != 64)
+        return badInput("a module with 32-bit addresses cannot be metered", header, "It needs .address_size 64.");
+    if (const auto marker = findOwnMeter(module))
+        return badInput("this file is already metered by Fuelscope", module.placeOf(*marker),
+                        "Strip it, and start from the original.");
+    if (const auto marker = tig::findScriptProbes(module))
+        return badInput("this file is already metered by TIG's script", module.placeOf(*marker),
+                        "Strip it, and start from the original.");
+    return {};
+}
+
 bool isCalled(const ptx::Function& function, std::string_view name) {
     const std::string full = demangled(function.name);
     if (function.name == name || full == name)
@@ -144,7 +155,6 @@ Result<Analysis> analyse(std::shared_ptr<const ptx::Module> module, CostModel co
     analysis.functions.resize(functions.size());
     FS_TRY(markSkipped(analysis, skip));
     FS_TRY(tig::applyProtocol(analysis));
-    markTrapping(analysis);
 
     for (const ptx::Opcode& opcode : analysis.module->opcodes)
         analysis.prices.push_back(
@@ -158,6 +168,7 @@ Result<Analysis> analyse(std::shared_ptr<const ptx::Module> module, CostModel co
         analysis.functions[index].firstBlock = analysis.blockCount;
         analysis.blockCount += static_cast<std::uint32_t>(functions[index].blocks.size());
     }
+    markTrapping(analysis);
     analysis.findings = collectFindings(analysis);
     return analysis;
 }

@@ -18,6 +18,7 @@ enum class FindingKind : std::uint8_t {
     UnstableValue,
     Trap,
     StopsByTrap,
+    Recursion,
 };
 
 std::string_view nameOf(FindingKind kind);
@@ -36,7 +37,7 @@ struct BlockMeter {
 
 struct FunctionMeter {
     bool metered = true;
-    /// Its threads can wait for a set number of others, who would never come if they left by `exit`.
+    /// Its threads can wait for others, who would never come if they left by `exit`.
     bool stopsByTrap = false;
     std::uint64_t fuel = 0;         ///< Of all its blocks, once each.
     std::uint32_t firstBlock = 0;   ///< The module-wide number of its block 0.
@@ -58,6 +59,9 @@ struct Analysis {
         return prices[instruction.opcode][instruction.guarded ? 1 : 0];
     }
 };
+
+/// Refuses an old target, 32-bit addresses, and a module that has probes already.
+Result<void> checkMeterable(const ptx::Module& module);
 
 /// Prices and signs a module, or refuses what cannot be metered soundly.
 /// `skip` names functions to leave unmetered: mangled, demangled, or without their parameters.

@@ -134,6 +134,9 @@ Result<void> CostModel::applySetting(const std::vector<std::string>& cells, cons
         return badInput(
             std::format("this cost model has format version {}, and only {} is known", cells[1], formatVersion), place,
             "Use a newer Fuelscope.");
+    if (cells.size() == 2 && parseCount(cells[1]) &&
+        std::ranges::binary_search(ptx::knownMnemonics(), split(cells[0], '.')[0]))
+        return badInput("this price stands above the header row", place, "Move it below.");
     if (cells[0] == "fallback")
         m_fallback = FS_TRY(parsePrice(cells[1], place));
     if (cells[0] == "match") {
@@ -145,6 +148,8 @@ Result<void> CostModel::applySetting(const std::vector<std::string>& cells, cons
 }
 
 Result<void> CostModel::addRule(const std::string& pattern, const std::string& price, const Place& place) {
+    if (pattern == "fallback" || pattern == "fuelscope-costs")
+        return badInput("this setting stands below the header row", place, "Move it above.");
     Rule rule{pattern};
     for (const std::string_view part : split(pattern, '.')) {
         const std::vector<std::string_view> choices = split(part, '|');
@@ -169,6 +174,14 @@ std::string CostModel::fingerprint() const {
     for (const Rule& rule : m_rules)
         canonical += std::format("{} {}\n", rule.pattern, rule.fuel);
     return sha256(canonical);
+}
+
+std::string CostModel::toTable() const {
+    std::string table = std::format("fuelscope-costs,{}\nmatch,{}\nfallback,{}\nopcode,fuel\n", formatVersion,
+                                    m_exactSpelling ? "exact" : "pattern", m_fallback);
+    for (const Rule& rule : m_rules)
+        table += std::format("{},{}\n", rule.pattern, rule.fuel);
+    return table;
 }
 
 Price CostModel::priceOf(std::string_view opcode, bool guarded) const {

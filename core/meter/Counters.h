@@ -18,8 +18,9 @@ struct CounterSymbols {
     std::string total;   ///< u64: fuel that is not in a stripe.
     std::string stopped; ///< u64: 1 once a thread has seen the limit passed.
     std::string stripes;
-    std::string alarm;  ///< The address of a u64 that is set to 1 together with `stopped`.
-    std::string counts; ///< u64 for each block; empty unless this is a profiling build.
+    std::string alarm;          ///< The address of a u64 that is set to 1 together with `stopped`.
+    std::string counts;         ///< u64 for each block; empty unless this is a profiling build.
+    std::string signature = {}; ///< u64; only for the output of TIG's script, which has no stripes.
 };
 
 } // namespace fuelscope::meter

@@ -18,14 +18,41 @@ bool differsBetweenRuns(std::string_view name) {
     return isPerformanceCounter || std::ranges::contains(unstable, name);
 }
 
+/// Peels off the functions whose callees are all peeled off. What is left can reach a cycle of direct calls.
+std::vector<bool> findRecursive(const ptx::Module& module) {
+    std::vector<std::vector<std::size_t>> callers(module.functions.size());
+    std::vector<std::size_t> openCalls(module.functions.size());
+    std::vector<std::size_t> peeled;
+    for (std::size_t function = 0; function < module.functions.size(); ++function) {
+        for (const ptx::Call& call : module.functions[function].calls) {
+            if (call.kind == ptx::CallKind::Direct) {
+                callers[call.callee].push_back(function);
+                ++openCalls[function];
+            }
+        }
+        if (openCalls[function] == 0)
+            peeled.push_back(function);
+    }
+    for (std::size_t next = 0; next < peeled.size(); ++next)
+        for (const std::size_t caller : callers[peeled[next]])
+            if (--openCalls[caller] == 0)
+                peeled.push_back(caller);
+    return {openCalls.begin(), openCalls.end()};
+}
+
 class Collector {
 public:
     explicit Collector(const Analysis& analysis)
         : m_analysis(analysis), m_module(*analysis.module), m_uses(m_module.opcodes.size()) {}
 
     std::vector<Finding> run() {
+        const std::vector<bool> recursive = findRecursive(m_module);
         for (m_function = 0; m_function < m_module.functions.size(); ++m_function) {
             const ptx::Function& function = m_module.functions[m_function];
+            if (function.isKernel && recursive[m_function] && m_analysis.functions[m_function].metered)
+                add(FindingKind::Recursion, function.span.begin,
+                    "this kernel can recurse, and probes enlarge each stack frame: a host of your own may need a "
+                    "larger stack");
             if (m_analysis.functions[m_function].metered)
                 visitMetered(function);
             else if (!m_analysis.isTigModule || !tig::isProtocolKernel(function))
@@ -120,7 +147,7 @@ private:
 std::string_view nameOf(FindingKind kind) {
     constexpr auto names = std::to_array<std::string_view>({"unknown-instruction", "unpriced-instruction",
                                                             "unmetered-function", "unmetered-call", "unreachable-block",
-                                                            "unstable-value", "trap", "stops-by-trap"});
+                                                            "unstable-value", "trap", "stops-by-trap", "recursion"});
     return names[std::to_underlying(kind)];
 }
 

@@ -65,12 +65,6 @@ ProbeStyle chooseStyle(const Analysis& analysis, const ProbeOptions& options, co
     };
 }
 
-CounterSymbols symbolsFor(const ProbeStyle& style, bool profile) {
-    return {style.isTigModule ? std::string(tig::fuelGlobal) : style.names.global("total"),
-            style.isTigModule ? std::string(tig::errorGlobal) : style.names.global("stopped"),
-            style.names.global("stripes"), style.names.global("alarm"), profile ? style.names.global("counts") : ""};
-}
-
 /// A user's cost model goes by its prices: its path would differ between machines, and might not be ASCII.
 std::string describe(const Analysis& analysis, const ProbeOptions& options) {
     const bool builtIn = std::ranges::contains(CostModel::builtInNames(), analysis.costs.name());
@@ -80,6 +74,12 @@ std::string describe(const Analysis& analysis, const ProbeOptions& options) {
 }
 
 } // namespace
+
+CounterSymbols counterSymbols(const Names& names, bool isTigModule, bool profile) {
+    return {isTigModule ? std::string(tig::fuelGlobal) : names.global("total"),
+            isTigModule ? std::string(tig::errorGlobal) : names.global("stopped"), names.global("stripes"),
+            names.global("alarm"), profile ? names.global("counts") : ""};
+}
 
 Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options, TextSink sink) {
     const ptx::Module& module = *analysis.module;
@@ -124,8 +124,8 @@ Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& opti
         }
     }
     auto [text, insertions] = std::move(out).finish();
-    return MeteredPtx{std::move(text), std::move(insertions), style.names, symbolsFor(style, options.profile),
-                      style.limit};
+    return MeteredPtx{std::move(text), std::move(insertions), style.names,
+                      counterSymbols(style.names, style.isTigModule, options.profile), style.limit};
 }
 
 } // namespace fuelscope::meter

@@ -25,6 +25,8 @@ struct MeteredPtx {
     std::uint64_t fuelLimit = 0;
 };
 
+CounterSymbols counterSymbols(const Names& names, bool isTigModule, bool profile);
+
 /// Inserts the probes. The same analysis and options give the same bytes.
 /// With a sink, the text goes there in pieces, and the result has neither text nor insertions.
 Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& options = {}, TextSink sink = {});

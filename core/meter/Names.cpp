@@ -39,6 +39,20 @@ Names Names::unusedIn(std::string_view text) {
     return names;
 }
 
+Names Names::ofGlobal(std::string_view text) {
+    text.remove_prefix(std::string_view("__fuelscope").size());
+    Names names;
+    names.m_suffix = text.substr(0, text.find('_'));
+    return names;
+}
+
+bool Names::owns(std::string_view name) const {
+    for (const std::string_view stem : {"%fs", "$fs", "__fuelscope"})
+        if (name.starts_with(stem))
+            return name.substr(stem.size()).starts_with(m_suffix + '_');
+    return false;
+}
+
 std::string Names::localise(std::string_view code) const {
     return replaced(replaced(code, "fs_", "fs" + m_suffix + "_"), "__fuelscope_", global(""));
 }

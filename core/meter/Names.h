@@ -15,6 +15,10 @@ public:
     Names() = default;
     static Names unusedIn(std::string_view text);
 
+    /// The names that go with the global of ours that the text starts with.
+    static Names ofGlobal(std::string_view text);
+
+    bool owns(std::string_view name) const;
     /// Rewrites probe code from the plain names to these.
     std::string localise(std::string_view code) const;
     std::string global(std::string_view name) const { return "__fuelscope" + m_suffix + "_" + std::string(name); }

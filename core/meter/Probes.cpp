@@ -12,8 +12,6 @@ namespace {
 /// that stays within the limit makes at most 2^16 flushes.
 constexpr unsigned budgetShift = 16;
 constexpr std::uint64_t smallestBudget = 1024;
-/// Leaves room above the limit, so that a total cannot wrap around unseen.
-constexpr std::uint64_t largestNarrowLimit = 0xe000000000000000;
 constexpr std::size_t frameTableEntries = 1024;
 
 /// Fills in the words between angle brackets.

@@ -26,6 +26,8 @@ struct ProbeStyle {
 
 /// The most fuel that a thread may hold in a 32-bit register: a warp's sum must fit in 32 bits too.
 inline constexpr std::uint64_t largestNarrowFuel = (1ULL << 27) - 1;
+/// Leaves room above the limit, so that a total cannot wrap around unseen.
+inline constexpr std::uint64_t largestNarrowLimit = 0xe000000000000000;
 /// A thread flushes its fuel and tests the limit once it has spent this much, or less under a low limit.
 inline constexpr std::uint64_t largestBudget = 1ULL << 22;
 

@@ -1,5 +1,6 @@
 #include "project/Build.h"
 
+#include "audit/Claims.h"
 #include "compile/Assembler.h"
 #include "project/TigBuild.h"
 #include "ptx/Parser.h"
@@ -55,6 +56,10 @@ Result<Program> loadProgram(const Project& project, worker::Worker& worker, int 
         source.path += ".ptx";
     }
     program.module = std::make_shared<ptx::Module>(FS_TRY(ptx::parse(std::move(source.text), source.path)));
+    if (audit::isMetered(*program.module)) {
+        program.given = std::make_shared<audit::Stripped>(FS_TRY(audit::strip(program.module)));
+        program.module = program.given->original;
+    }
     if (!project.tig.unmetered.empty())
         program.exempt = FS_TRY(
             findExemptFunctions(project, *program.module, FS_TRY(loadWithLineInfo(project, program, worker, stop))));
@@ -71,10 +76,40 @@ Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& prog
                       program.module->fileName);
 }
 
-Result<meter::Analysis> analyse(const Program& program, const MeterSettings& settings) {
-    std::vector<std::string> skip = program.exempt;
-    skip.insert(skip.end(), settings.skip.begin(), settings.skip.end());
-    return meter::analyse(program.module, FS_TRY(meter::CostModel::load(settings.costs)), settings.scheme, skip);
+Result<meter::Analysis> analyse(const Program& program, MeterSettings settings) {
+    settings.skip.insert(settings.skip.end(), program.exempt.begin(), program.exempt.end());
+    if (program.given) {
+        const audit::Claims claims = audit::readClaims(*program.given);
+        if (settings.costs == MeterSettings().costs &&
+            std::ranges::contains(meter::CostModel::builtInNames(), claims.costs))
+            settings.costs = *claims.costs;
+        settings.scheme = claims.scheme;
+        settings.skip.insert(settings.skip.end(), claims.unmetered.begin(), claims.unmetered.end());
+    }
+    return meter::analyse(program.module, FS_TRY(meter::CostModel::load(settings.costs)), settings.scheme,
+                          settings.skip);
+}
+
+Result<meter::MeteredPtx> meteredPtx(const Program& program, const meter::Analysis& analysis,
+                                     const MeterSettings& settings) {
+    return program.given ? audit::asMetered(*program.given, settings.fuelLimit)
+                         : meter::instrument(analysis, probeOptions(settings));
+}
+
+Result<void> pinOriginal(audit::Pins& pins, Project original, bool withSettings, const ptx::Module& metered,
+                         worker::Worker& worker, const std::stop_token& stop) {
+    if (original.compile.architecture.empty())
+        original.compile.architecture = metered.header.target;
+    const Program program = FS_TRY(loadProgram(original, worker, 0, stop));
+    pins.original = program.module;
+    pins.skip.insert(pins.skip.end(), program.exempt.begin(), program.exempt.end());
+    if (withSettings) {
+        pins.costs = original.meter.costs;
+        pins.scheme = original.meter.scheme;
+        pins.fuelLimit = original.meter.fuelLimit;
+        pins.skip.insert(pins.skip.end(), original.meter.skip.begin(), original.meter.skip.end());
+    }
+    return {};
 }
 
 Result<compile::Options> assemblyOptions(const Project& project, const ptx::Module& module) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/Verify.h"
 #include "meter/Instrument.h"
 #include "project/Project.h"
 #include "worker/Worker.h"
@@ -14,6 +15,8 @@ struct Program {
     std::string compiler; ///< Empty for PTX.
     std::string log;
     std::vector<std::string> exempt; ///< The functions of TIG's framework and challenge.
+    /// Set if the source is metered PTX. `module` is then its recovered original.
+    std::shared_ptr<const audit::Stripped> given;
 };
 
 /// The project's source, read and decoded. With TIG's files, it is all of them joined.
@@ -27,7 +30,17 @@ Result<Program> loadProgram(const Project& project, worker::Worker& worker, int 
 Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& program, worker::Worker& worker,
                                      const std::stop_token& stop = {});
 
-Result<meter::Analysis> analyse(const Program& program, const MeterSettings& settings);
+/// For metered PTX, settings that are left at their defaults follow the file.
+Result<meter::Analysis> analyse(const Program& program, MeterSettings settings);
+
+/// The PTX with our probes, or with its own if it came with some.
+Result<meter::MeteredPtx> meteredPtx(const Program& program, const meter::Analysis& analysis,
+                                     const MeterSettings& settings);
+
+/// Pins the code to that of `original`, and with `withSettings` the meter's settings too.
+/// Unless it names an architecture, a source is compiled for that of `metered`.
+Result<void> pinOriginal(audit::Pins& pins, Project original, bool withSettings, const ptx::Module& metered,
+                         worker::Worker& worker, const std::stop_token& stop = {});
 
 inline meter::ProbeOptions probeOptions(const MeterSettings& settings) {
     return {settings.fuelLimit, settings.profile};

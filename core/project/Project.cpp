@@ -1,9 +1,8 @@
 #include "project/Project.h"
 
 #include "meter/CostModel.h"
-#include "support/Files.h"
-
-#include <nlohmann/json.hpp>
+#include "run/Argument.h"
+#include "support/JsonFile.h"
 
 #include <filesystem>
 #include <format>
@@ -12,9 +11,7 @@ namespace fuelscope::project {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
-constexpr std::string_view formatName = "fuelscope-project";
 constexpr unsigned formatVersion = 1;
 constexpr std::string_view ending = ".fuelscope";
 
@@ -57,8 +54,7 @@ void mapPaths(Project& project, const auto& map) {
     if (!std::ranges::contains(meter::CostModel::builtInNames(), project.meter.costs))
         project.meter.costs = map(project.meter.costs);
     for (std::string& argument : project.launch.arguments)
-        if (const std::size_t at = argument.find('@'); at != std::string::npos)
-            argument = argument.substr(0, at + 1) + map(std::string(trimmed(argument.substr(at + 1))));
+        argument = run::mapFilePath(argument, map);
 }
 
 template <typename T>
@@ -92,41 +88,13 @@ std::optional<T> fromJson(const Json& json) {
     } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
         return json.is_array() && std::ranges::all_of(json, &Json::is_string) ? std::optional(json.get<T>())
                                                                               : std::nullopt;
-    } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
-        return json.type() == Json(T()).type() ? std::optional(json.get<T>()) : std::nullopt;
     } else {
-        return json.is_number_unsigned() && json.get<std::uint64_t>() <= std::numeric_limits<T>::max()
-                   ? std::optional(json.get<T>())
-                   : std::nullopt;
-    }
-}
-
-Result<Json> parseJson(const std::string& text, const std::string& path) {
-    constexpr int deepest = 8;
-    bool tooDeep = false;
-    try {
-        Json json = Json::parse(
-            text, [&](int depth, Json::parse_event_t, const Json&) { return !(tooDeep |= depth > deepest); });
-        if (tooDeep || !json.is_object() || json.value("format", Json()) != formatName)
-            return badInput(std::format(R"(this is not a Fuelscope project, which has "format": "{}")", formatName),
-                            {path, 1});
-        return json;
-    } catch (const Json::exception& error) {
-        const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
-        const std::string_view what = error.what();
-        return badInput(std::format("the project is not valid JSON:{}",
-                                    what.substr(what.find_first_of(syntax != nullptr ? ":" : "]") + 1)),
-                        {path, syntax != nullptr ? LineIndex(text).lineAt(syntax->byte - 1) : 0});
+        return scalarOf<T>(json);
     }
 }
 
 Result<Project> parseProject(const std::string& bytes, const std::string& path) {
-    Json json = FS_TRY(parseJson(FS_TRY(decodeText(bytes, path)), path));
-    const auto version = fromJson<unsigned>(json["version"]);
-    if (version != formatVersion)
-        return badInput(std::format("the project has format version {}, and only {} is known", json["version"].dump(),
-                                    formatVersion),
-                        {path}, version > formatVersion ? "Use a newer Fuelscope." : "");
+    Json json = FS_TRY(parseStoredJson(bytes, path, "project", formatVersion));
     Project project;
     std::vector<std::string> known{"/format", "/version", "/description", "/source",
                                    "/tig",    "/compile", "/meter",       "/launch"};
@@ -179,24 +147,19 @@ Result<Project> openProject(const std::string& path) {
     if (!isProjectFile(path))
         return Project{path};
     Project project = FS_TRY(parseProject(FS_TRY(readFile(path)), path));
-    mapPaths(project, [&](const std::string& stored) {
-        return (fs::path(path).parent_path() / stored).lexically_normal().string();
-    });
+    mapPaths(project, [&](const std::string& stored) { return besideFile(stored, path); });
     return project;
 }
 
 Result<void> saveProject(const Project& project, const std::string& path) {
     Project stored = project;
-    const fs::path folder = fs::absolute(path).parent_path().lexically_normal();
-    mapPaths(stored, [&](const std::string& own) {
-        return fs::absolute(own.empty() ? "." : own).lexically_normal().lexically_proximate(folder).string();
-    });
-    Json json{{"format", formatName}, {"version", formatVersion}};
+    mapPaths(stored, [&](const std::string& own) { return relativeToFile(own, path); });
+    Json json = storedJson("project", formatVersion);
     forEachField(stored, [&](const char* name, const auto& field) {
         if (const Json value = toJson(field); !value.is_null() && value != Json::array())
             json[Json::json_pointer(name)] = value;
     });
-    return writeFile(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+    return writeFile(path, printStoredJson(json));
 }
 
 std::vector<Example> listExamples() {

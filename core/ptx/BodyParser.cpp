@@ -74,6 +74,11 @@ void BodyParser::parse(Function& function) {
             statement.kind = StatementKind::Declaration;
             m_scanner.take(1);
             break;
+        case '#':
+            statement.kind = StatementKind::Pragma;
+            if (!m_scanner.acceptLineMarker())
+                m_scanner.unexpected("an instruction, a label or a directive");
+            break;
         case '.': parseDirective(statement, function); break;
         case '@':
             statement.guarded = true;
@@ -88,6 +93,9 @@ void BodyParser::parse(Function& function) {
             if (classOf(m_scanner.peek()) != CharClass::Name)
                 m_scanner.unexpected("an instruction, a label or a directive");
             const std::string_view word = m_scanner.word();
+            if (word[0] == '%' && isSpecialRegister(word))
+                throw SyntaxError{statement.span.begin, "this label hides the special register of that name",
+                                  "Rename it."};
             if (m_scanner.peek() == ':' && !word.contains('.'))
                 parseLabelled(statement);
             else if (isLetter(word[0]))
@@ -118,7 +126,7 @@ void BodyParser::parseDirective(Statement& statement, Function& function) {
         parseFileDirective(m_scanner, m_part);
     } else {
         m_scanner.acceptDirective(".extern");
-        if (!isStateSpace(m_scanner.peekDirective()))
+        if (!startsVariable(m_scanner.peekDirective()))
             m_scanner.unexpected("a directive that is allowed inside a function");
         for (Variable& variable : parseVariables(m_scanner))
             if (isSpecialRegister(variable.name))

@@ -1,6 +1,7 @@
 #include "ptx/Declarations.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace fuelscope::ptx {
 namespace {
@@ -15,9 +16,17 @@ std::uint64_t sizeOfType(std::string_view type) {
     return parseNumber<std::uint64_t>(type.substr(digits)).value_or(0) / 8;
 }
 
+bool isStateSpace(std::string_view directive) {
+    constexpr auto spaces =
+        std::to_array<std::string_view>({".reg", ".param", ".shared", ".local", ".global", ".const", ".tex", ".sreg"});
+    return std::ranges::contains(spaces, directive);
+}
+
 /// Everything before the name.
 Variable parseSpecifiers(Scanner& scanner) {
     Variable variable;
+    if (scanner.acceptDirective(".align"))
+        scanner.expectInteger("an alignment");
     if (!isStateSpace(scanner.peekDirective()))
         scanner.unexpected("a state space, such as .param");
     variable.space = scanner.directive().substr(1);
@@ -60,7 +69,9 @@ void skipInitialiser(Scanner& scanner) {
         return;
     }
     // Stopping at a directive or a second name keeps a missing semicolon from swallowing the code after it.
-    for (bool afterName = false; scanner.peek() != ',' && scanner.peek() != ';' && scanner.peek() != '.';) {
+    for (bool afterName = false;
+         scanner.peek() != ',' && scanner.peek() != ';' &&
+         (scanner.peek() != '.' || std::isdigit(static_cast<unsigned char>(scanner.peek(1))) != 0);) {
         const bool isName = classOf(scanner.peek()) == CharClass::Name;
         if ((isName && afterName) || scanner.peek() == '@' || scanner.peek() == '{' || scanner.peek() == '}')
             return;
@@ -74,10 +85,8 @@ void skipInitialiser(Scanner& scanner) {
 
 } // namespace
 
-bool isStateSpace(std::string_view directive) {
-    constexpr auto spaces =
-        std::to_array<std::string_view>({".reg", ".param", ".shared", ".local", ".global", ".const", ".tex", ".sreg"});
-    return std::ranges::contains(spaces, directive);
+bool startsVariable(std::string_view directive) {
+    return directive == ".align" || isStateSpace(directive);
 }
 
 std::vector<Variable> parseVariables(Scanner& scanner) {

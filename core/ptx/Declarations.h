@@ -6,7 +6,7 @@
 
 namespace fuelscope::ptx {
 
-bool isStateSpace(std::string_view directive);
+bool startsVariable(std::string_view directive);
 
 /// Reads `.space .type a, b[4] = {...};`, from its state space on.
 std::vector<Variable> parseVariables(Scanner& scanner);

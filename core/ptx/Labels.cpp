@@ -3,6 +3,7 @@
 #include "ptx/NameHash.h"
 #include "ptx/Operands.h"
 #include "ptx/Scanner.h"
+#include "support/Limits.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -99,6 +100,10 @@ std::vector<Jump> resolveJumps(const Module& module, const Function& function) {
         for (const std::string& name : targetsOf(module, function, function.statements[table.statement]))
             jumps.push_back(
                 {branch.statement, labels.bind(name, table, StatementKind::Label).statement, table.statement});
+        if (jumps.size() > labels.branches().size() + limits::jumpTableEntries)
+            throw SyntaxError{statement.span.begin,
+                              std::format("the brx.idx of {} have more targets than the limit of {}", function.name,
+                                          grouped(limits::jumpTableEntries))};
     }
     return jumps;
 }

@@ -136,7 +136,7 @@ struct Header {
     unsigned version = 0;      ///< 80 for PTX ISA 8.0.
     std::string target;        ///< "sm_90a"
     unsigned architecture = 0; ///< 90
-    unsigned addressSize = 32;
+    unsigned addressSize = 64; ///< ptxas's default, though the manual's is 32.
     std::uint32_t targetOffset = 0;
     std::uint32_t end = 0; ///< The offset just past the last header directive.
 };

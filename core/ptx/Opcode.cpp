@@ -37,12 +37,12 @@ std::span<const std::string_view> knownMnemonics() {
 }
 
 Opcode::Opcode(std::string_view text) : spelling(text) {
-    constexpr auto collectives =
-        std::to_array<std::string_view>({"activemask", "bar", "barrier", "call", "vote", "shfl"});
     const std::string_view name = mnemonic();
     flow = flowOf(name);
     known = std::ranges::binary_search(knownMnemonics(), name);
-    collective = !known || has("sync") || has("aligned") || std::ranges::contains(collectives, name);
+    seesOtherThreads =
+        name == "atom" ||
+        (name == "ld" && (has("volatile") || has("relaxed") || has("acquire") || has("cv") || has("cg")));
     if ((name == "ld" || name == "st") && (has("param") || has("param::func")))
         parameterAccess = name == "ld" ? ParameterAccess::Load : ParameterAccess::Store;
 }

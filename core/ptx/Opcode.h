@@ -23,7 +23,7 @@ struct Opcode {
     Flow flow = Flow::Next;
     ParameterAccess parameterAccess = ParameterAccess::None;
     bool known = false;
-    bool collective = false; ///< Its meaning depends on which lanes of the warp run it together.
+    bool seesOtherThreads = false; ///< It can read what another thread has just written.
 };
 
 /// Every mnemonic of PTX ISA 9.0, sorted.

@@ -16,6 +16,8 @@ namespace {
 
 Header parseHeader(Scanner& scanner, const std::string& text) {
     Header header;
+    while (scanner.acceptLineMarker()) {
+    }
     if (scanner.atEnd())
         throw SyntaxError{0, "the file is empty: it holds no PTX"};
     if (!scanner.acceptDirective(".version")) {

@@ -22,7 +22,7 @@ public:
 private:
     void parseTopLevel() {
         const std::uint32_t start = m_scanner.offset();
-        if (m_scanner.accept(';'))
+        if (m_scanner.accept(';') || m_scanner.acceptLineMarker())
             return;
         if (m_scanner.peek() == '@' && m_scanner.peek(1) == '@') {
             m_scanner.skipLine();
@@ -52,7 +52,7 @@ private:
         const bool isExternal = m_scanner.acceptDirective(".extern");
         for (const char* linkage : {".visible", ".weak", ".common"})
             m_scanner.acceptDirective(linkage);
-        if (isStateSpace(m_scanner.peekDirective())) {
+        if (startsVariable(m_scanner.peekDirective())) {
             m_part.needsLinking |= isExternal && m_scanner.peekDirective() != ".shared";
             for (Variable& variable : parseVariables(m_scanner))
                 m_part.variables.push_back(std::move(variable));

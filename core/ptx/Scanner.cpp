@@ -83,6 +83,19 @@ void Scanner::skipLine() {
     take(std::find(m_at, m_end, '\n') - m_at);
 }
 
+bool Scanner::acceptLineMarker() {
+    Scanner ahead = *this;
+    if (!ahead.accept('#'))
+        return false;
+    if (const std::string_view word = ahead.name(); !parseInteger(word == "line" ? ahead.name() : word))
+        return false;
+    ahead.expectString();
+    while (ahead.peek() >= '0' && ahead.peek() <= '9')
+        ahead.name();
+    *this = ahead;
+    return true;
+}
+
 void Scanner::unexpected(std::string_view expected) const {
     if (atEnd())
         throw SyntaxError{tokenEnd(), std::format("unexpected end of file, expected {}", expected),

@@ -84,6 +84,8 @@ public:
     /// Takes everything from an opening bracket to its partner.
     void skipBracketed(char open, char close);
     void skipLine();
+    /// Takes `#line 5 "a.cu"` or `# 5 "a.cu"`, which a preprocessor leaves and ptxas allows.
+    bool acceptLineMarker();
 
     /// Reports what stands here in place of `expected`.
     [[noreturn]] void unexpected(std::string_view expected) const;

@@ -114,6 +114,11 @@ Result<Argument> parseArgument(std::string_view spec) {
     return Argument{type, Fill::Scalar, 1, 0, std::move(bytes)};
 }
 
+std::string mapFilePath(const std::string& spec, const std::function<std::string(const std::string&)>& map) {
+    const std::size_t at = spec.find('@');
+    return at == std::string::npos ? spec : spec.substr(0, at + 1) + map(std::string(trimmed(spec.substr(at + 1))));
+}
+
 std::string initialBytes(const Argument& buffer) {
     if (buffer.fill == Fill::Iota)
         return makeIota(buffer.type, buffer.count);

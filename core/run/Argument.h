@@ -3,6 +3,8 @@
 #include "ptx/Module.h"
 #include "run/Element.h"
 
+#include <functional>
+
 namespace fuelscope::run {
 
 enum class Fill : std::uint8_t { Scalar, Constant, Iota, Random, File };
@@ -20,6 +22,9 @@ struct Argument {
 
 /// Reads `u32=7`, `{f32=1,u8=2}` for a struct, or `u32[64]=` with `zeros`, `iota`, `random:SEED`, `fill:V` or `@FILE`.
 Result<Argument> parseArgument(std::string_view spec);
+
+/// The spec, with the path of its file, if it names one, passed through `map`.
+std::string mapFilePath(const std::string& spec, const std::function<std::string(const std::string&)>& map);
 
 /// What a buffer holds before the launch.
 std::string initialBytes(const Argument& buffer);

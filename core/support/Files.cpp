@@ -72,6 +72,14 @@ Result<void> writeFile(const std::string& path, std::string_view content) {
     return {};
 }
 
+std::string relativeToFile(const std::string& path, const std::string& file) {
+    return QFileInfo(toQt(file)).absoluteDir().relativeFilePath(QFileInfo(toQt(path)).absoluteFilePath()).toStdString();
+}
+
+std::string besideFile(const std::string& stored, const std::string& file) {
+    return QDir::cleanPath(QFileInfo(toQt(file)).dir().filePath(toQt(stored))).toStdString();
+}
+
 std::string readResource(std::string_view path) {
     return readFile(":/fuelscope/" + std::string(path)).value();
 }

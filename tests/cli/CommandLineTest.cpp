@@ -92,7 +92,8 @@ private Q_SLOTS:
                                                 {"run", m_sample},
                                                 {"run", m_sample, "--grid", "1", "--block", "64", "--arg", "u32=1"}})
             QVERIFY2(call(arguments).status == 2, qPrintable(arguments.join(' ')));
-        for (const char* command : {"inspect", "instrument", "compile", "devices", "run"})
+        for (const char* command :
+             {"inspect", "instrument", "compile", "devices", "run", "verify", "strip", "diff", "rerun"})
             FS_VERIFY_CONTAINS(call({command, "--help"}).output, std::string("Examples:\n  fuelscope-cli ") + command);
     }
 
@@ -104,6 +105,29 @@ private Q_SLOTS:
         QCOMPARE(call({"inspect", "resources/examples/collatz.cu"}, bare).status, 3);
         QCOMPARE(call({"inspect", m_sample}, bare).status, 0);
         QCOMPARE(call({"devices", "--json"}, bare).json["devices"], QJsonArray());
+    }
+
+    void auditsAMeteredFile() {
+        const QString metered = m_folder.filePath("audited.ptx");
+        const QString manifest = m_folder.filePath("manifest.json");
+        const QString recovered = m_folder.filePath("recovered.ptx");
+        QCOMPARE(call({"instrument", m_sample, "-o", metered, "--costs", "count", "--manifest", manifest}).status, 0);
+        QCOMPARE(call({"verify", metered, "--manifest", manifest, "--original", m_sample}).status, 0);
+        QCOMPARE(call({"verify", metered, "--costs", "default"}).status, 1);
+        QCOMPARE(call({"verify", m_sample}).status, 1);
+        QCOMPARE(call({"strip", metered, "-o", recovered}).status, 0);
+        QCOMPARE(must(readFile(recovered.toStdString())), must(readFile(m_sample.toStdString())));
+        QCOMPARE(call({"diff", manifest, recovered, "--costs", "count"}).status, 0);
+        QCOMPARE(call({"diff", manifest, "tests/data/valid/02_predicated_ret_exit.ptx", "--costs", "count"}).status, 1);
+
+        const std::string path = metered.toStdString();
+        must(writeFile(path, replaced(must(readFile(path)), "%fs_fuel, 3;", "%fs_fuel, 2;")));
+        const Reply tampered = call({"verify", metered, "--json", "--report", m_folder.filePath("report.html")});
+        QCOMPARE(tampered.status, 1);
+        QCOMPARE(tampered.json["problems"][0]["block"], 3);
+        FS_VERIFY_CONTAINS(must(readFile(m_folder.filePath("report.html").toStdString())), "wrong-probe");
+        for (const QString name : {"nested_bare.2026", "skip.2026", "exit.2025"})
+            QCOMPARE(call({"verify", "tests/data/tig/" + name + ".ptx"}).status, 1);
     }
 
     void runsOnAGpu() {

@@ -89,6 +89,10 @@ private Q_SLOTS:
                  "unstable-value@5");
     }
 
+    void recursionIsAFinding() {
+        QCOMPARE(findingsOf(analysisOf(must(readFile(dataPath("valid/11_recursion.ptx"))))), "recursion@36");
+    }
+
     void skipTakesTheNamesThatPeopleUse() {
         const std::string ptx = kernelWith("", ".func _ZN2ns1fILi4EEEvi() {} .func _Z2fff() {}");
         for (const char* name : {"_ZN2ns1fILi4EEEvi", "void ns::f<4>(int)", "ns::f<4>", "ns::f", "f"}) {

@@ -61,6 +61,8 @@ private Q_SLOTS:
                                           {"opcode,fuel\nadd\n", ":2: '' is not a price"},
                                           {"opcode,fuel\nadd,1\nADD,2\n", ":3: add is priced twice"},
                                           {"opcode,fuel\nadd.*,1\n", ":2: 'add.*' is not an opcode"},
+                                          {"add,5\nopcode,fuel\nsub,1\n", ":1: this price stands above"},
+                                          {"opcode,fuel\nfallback,9\n", ":2: this setting stands below"},
                                           {"opcode,fuel\nadd,1e13\n", "above the limit"},
                                           {"fuelscope-costs,2\nopcode,fuel\nadd,1\n", "newer Fuelscope"}})
             FS_VERIFY_CONTAINS(errorOf(parse(text)), error);

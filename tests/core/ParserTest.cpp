@@ -50,6 +50,9 @@ private Q_SLOTS:
             "2>0*,end");
         QCOMPARE(shapeOf(kernelWith("t: .branchtargets L<2>; brx.idx %r0, t; L0: ret; L1: exit;")), "1>1,2 1> 1>");
         QCOMPARE(shapeOf(kernelWith("%L: bra%L;")), "1>0*");
+        QCOMPARE(shapeOf("# 1 \"a.cu\" 3\n" + kernelWith("#line 5 \"a.cu\"\n.align 4 .local .u32 b; ret;",
+                                                         ".align 4 .global .f32 a = -.5;")),
+                 "1>");
         QCOMPARE(shapeOf(kernelWith("")), "");
     }
 

@@ -29,7 +29,8 @@ private Q_SLOTS:
             run::Launch launch = smallLaunch(kernel);
             launch.grid = {blocks};
             const run::RunResult result = must(tryRun(ptx, {.fuelLimit = 1'000'000'000}, launch));
-            QVERIFY2(result.status == run::Status::OutOfFuel, result.message.c_str());
+            QVERIFY2(result.status == run::Status::OutOfFuel && !result.message.contains("time limit"),
+                     result.message.c_str());
         }
         verifyNextRunWorks();
     }
@@ -41,6 +42,16 @@ private Q_SLOTS:
             must(tryRun(compiledPtx(dataPath("sources/waiting.cu"), {}), {.fuelLimit = 1'000'000'000}, launch));
         QCOMPARE(result.status, run::Status::OutOfFuel);
         QCOMPARE_LT(result.fuel.value(), 10'000'000'000UL); // The whole grid needs over 10^12.
+    }
+
+    /// The first warp works and then raises a flag, for which the second waits in a loop that costs nothing.
+    void nobodyWaitsForAStoppedThread() {
+        const std::string ptx =
+            kernelWith(R"(ld.param.u64 %rd0, [out]; mov.u32 %r0, %tid.x; setp.gt.u32 %p0, %r0, 31; @%p0 bra WAIT;
+            WORK: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 1000000; @%p0 bra WORK; st.volatile.global.u32 [%rd0], 1; ret;
+            WAIT: ld.volatile.global.b32 %r1, [%rd0]; setp.eq.b32 %p0, %r1, 0; @%p0 bra WAIT;)");
+        QCOMPARE(must(tryRun(ptx, {.costs = "tig-2025", .fuelLimit = 100'000})).message,
+                 "The kernel ran out of fuel: its limit is 100,000.");
     }
 
     void faultsAreExplained() {

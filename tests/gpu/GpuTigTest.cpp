@@ -53,6 +53,13 @@ class GpuTigTest : public QObject {
 private Q_SLOTS:
     void initTestCase() { skipSuiteWithoutGpu(); }
 
+    /// The script's prices, added up for three threads and ten rounds.
+    void theScriptsOutputRunsAsItIs() {
+        const run::Launch launch{.block = {3}, .arguments = {"u32=10"}};
+        QCOMPARE(runOk(must(readFile(dataPath("tig/loop.2025.ptx"))), {}, launch).fuel, 3 * (4 + 40));
+        QCOMPARE(runOk(must(readFile(dataPath("tig/loop.2026.ptx"))), {}, launch).fuel, 3 * 2 * 60);
+    }
+
     void followsTheProtocol_data() {
         QTest::addColumn<meter::Scheme>("scheme");
         QTest::addColumn<std::string>("architecture");

@@ -18,10 +18,10 @@ inline run::Launch smallLaunch(std::string kernel = "k", std::uint32_t threads =
 
 inline Result<run::RunResult> tryRun(std::string ptx, const project::MeterSettings& settings,
                                      const run::Launch& launch = smallLaunch(), const std::stop_token& stop = {}) {
-    const meter::Analysis analysis = analysisOf(std::move(ptx), settings);
-    return sharedWorker().run(
-        FS_TRY(run::prepareRun(analysis, must(meter::instrument(analysis, project::probeOptions(settings))), launch)),
-        stop);
+    const project::Program program = must(project::loadProgram({"test.ptx", std::move(ptx)}, sharedWorker()));
+    const meter::Analysis analysis = must(project::analyse(program, settings));
+    const meter::MeteredPtx metered = must(project::meteredPtx(program, analysis, settings));
+    return sharedWorker().run(FS_TRY(run::prepareRun(analysis, metered, launch)), stop);
 }
 
 /// Runs it, and requires that it ends `ok` with the plain kernel's buffers, the same way each time.

@@ -41,6 +41,6 @@ std::string errorOf(const Result<T>& result) {
 
 #define FS_VERIFY_CONTAINS(text, part)                                                                                 \
     do {                                                                                                               \
-        const std::string& whole = (text);                                                                             \
+        const std::string whole = (text);                                                                              \
         QVERIFY2(whole.contains(part), whole.substr(0, 2000).c_str());                                                 \
     } while (false)

@@ -48,7 +48,7 @@ public:
     void settle() {
         waitUntil([this] {
             return !session.isBuilding() && !runner.isRunning() && runner.devices() && !workspace().graph().isBusy() &&
-                   !workspace().sass().isBusy();
+                   !workspace().sass().isBusy() && !workspace().audit().isBusy();
         });
     }
     /// A file, or else an example.

@@ -155,7 +155,7 @@ private Q_SLOTS:
         QVERIFY(!must(readFile(path("work.fuelscope"))).contains(m_folder->path().toStdString()));
         QVERIFY(!m_window->isWindowModified());
         must(writeFile(path("work.fuelscope"), replaced(must(readFile(path("work.fuelscope"))), "u32=77", "u32=78")));
-        QTRY_COMPARE(m_window->named<QLineEdit>("Argument 1").text(), "u32=78");
+        QTRY_COMPARE(m_window->session.project().launch.arguments.at(1), "u32=78");
         m_window->choose("Scheme", "tig");
         QVERIFY(m_window->isWindowModified());
     }

@@ -83,8 +83,10 @@ void PtxView::showSnapshot() {
 
 void PtxView::fitGutter() {
     setGutterWidth(m_session.profile() ? 11 : 5);
-    setTitles(
-        {m_session.profile() ? tr("Original, with runs × price") : tr("Original, with prices"), tr("Instrumented")});
+    const bool given = m_snapshot && m_snapshot->program.given;
+    const QString original = given ? tr("Recovered original") : tr("Original");
+    setTitles({original + (m_session.profile() ? tr(", with runs × price") : tr(", with prices")),
+               given ? tr("The file as it is; Audit checks it") : tr("Instrumented")});
 }
 
 void PtxView::followSelection() {
@@ -198,7 +200,8 @@ QString PtxView::explain(int row, int /*pane*/) const {
     if (const auto purpose = m_snapshot->purposes[row]) {
         const Fold* fold = folding().foldAround(row);
         const QString code = toQt(trimmed(m_snapshot->rows.meteredLines().line(m_snapshot->metered.text, row + 1)));
-        return toQt(meter::explanationOf(*purpose)) + "\n\n" +
+        const bool byScript = !m_snapshot->charges.empty();
+        return (byScript ? tr("TIG's script inserted this line.") : toQt(meter::explanationOf(*purpose))) + "\n\n" +
                (fold != nullptr && fold->closed ? tr("Click to unfold.") : code);
     }
     const BlockId block = blockOfRow(row);

@@ -21,15 +21,17 @@ QString askWhereToSave(QWidget* parent, const QString& title, const QString& sug
 
 void exportFile(QWidget* parent, const QString& title, const QString& suggestedPath,
                 std::function<Result<std::string>()> content) {
-    const QString path = askWhereToSave(parent, title, suggestedPath);
-    if (path.isEmpty())
-        return;
+    if (const QString path = askWhereToSave(parent, title, suggestedPath); !path.isEmpty())
+        writeInBackground(parent, path, std::move(content));
+}
+
+void writeInBackground(QWidget* parent, const QString& path, std::function<Result<std::string>()> content) {
     // The application waits for this pool, so quitting cannot cut an export short.
     QThreadPool::globalInstance()->start([=, owner = QPointer(parent), content = std::move(content)] {
         if (const auto written =
                 content().and_then([&](const std::string& bytes) { return writeFile(path.toStdString(), bytes); });
             !written)
-            QMetaObject::invokeMethod(qApp, [=] { showError(owner, title, errorText(written.error())); });
+            QMetaObject::invokeMethod(qApp, [=] { showError(owner, "Fuelscope", errorText(written.error())); });
     });
 }
 

@@ -18,6 +18,8 @@ QString askWhereToSave(QWidget* parent, const QString& title, const QString& sug
 void exportFile(QWidget* parent, const QString& title, const QString& suggestedPath,
                 std::function<Result<std::string>()> content);
 
+void writeInBackground(QWidget* parent, const QString& path, std::function<Result<std::string>()> content);
+
 void showError(QWidget* parent, const QString& title, const QString& message);
 
 } // namespace fuelscope::gui

@@ -27,6 +27,7 @@ void Runner::start() {
     m_waitsForBuild = m_session.isBuilding();
     if (!m_waitsForBuild && m_session.snapshot()) {
         m_outcome.reset();
+        m_lastLaunch = m_session.project().launch;
         m_launch.start(
             [this, snapshot = m_session.snapshot(), launch = m_session.project().launch,
              device = m_device](const std::stop_token& stop) -> Outcome {

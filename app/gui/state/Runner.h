@@ -14,6 +14,7 @@ public:
 
     /// Nothing while they are being looked for.
     const std::optional<Result<std::vector<run::DeviceInfo>>>& devices() const { return m_devices; }
+    int device() const { return m_device; }
     void setDevice(int device);
 
     /// If a build is under way, it waits for that.
@@ -24,6 +25,7 @@ public:
     bool isRunning() const { return m_waitsForBuild || m_launch.isRunning(); }
     /// The last run of the current build.
     const std::optional<Outcome>& outcome() const { return m_outcome; }
+    const run::Launch& lastLaunch() const { return m_lastLaunch; }
 
 Q_SIGNALS:
     void devicesChanged();
@@ -37,6 +39,7 @@ private:
     int m_device = 0;
     bool m_waitsForBuild = false;
     std::optional<Outcome> m_outcome;
+    run::Launch m_lastLaunch;
     worker::Worker m_worker;
     LatestJob m_search;
     LatestJob m_launch;

@@ -25,6 +25,20 @@ std::vector<bool> findLinesInComments(const ptx::Module& module) {
     return inside;
 }
 
+/// TIG's probes have no comments, and ours may have lost theirs.
+meter::Purpose purposeOf(std::string_view line, const meter::Names& names, meter::Purpose otherwise) {
+    line = trimmed(line);
+    if (line.starts_with("xor.b64") || line.starts_with("mad.lo"))
+        otherwise = meter::Purpose::Signature;
+    else if (line.starts_with("add.") && line.contains("_fuel"))
+        otherwise = meter::Purpose::Fuel;
+    else if (line.starts_with('.'))
+        otherwise = meter::Purpose::SetUp;
+    else if (line.starts_with("atom.") || line.starts_with("red."))
+        otherwise = meter::Purpose::Exit;
+    return meter::purposeOf(line, names).value_or(otherwise);
+}
+
 } // namespace
 
 Result<SnapshotPointer> Snapshot::make(project::Program program, const project::MeterSettings& settings) {
@@ -38,13 +52,15 @@ Result<SnapshotPointer> Snapshot::make(project::Program program, const project::
                                     [&](const auto& function) { return meter::isCalled(function, name); });
     });
     snapshot->analysis = FS_TRY(project::analyse(snapshot->program, usable));
-    snapshot->metered = FS_TRY(meter::instrument(snapshot->analysis, project::probeOptions(settings)));
+    snapshot->metered = FS_TRY(project::meteredPtx(snapshot->program, snapshot->analysis, settings));
+    snapshot->charges = FS_TRY(audit::chargesOf(snapshot->program.given));
     const meter::RowMap& rows = snapshot->rows = meter::RowMap(snapshot->module(), snapshot->metered);
     snapshot->purposes.resize(rows.rowCount());
     for (std::uint32_t row = 0; row < rows.rowCount(); ++row)
         if (rows.isInserted(row))
-            snapshot->purposes[row] =
-                meter::purposeOf(rows.meteredLines().line(snapshot->metered.text, row + 1), snapshot->metered.names);
+            snapshot->purposes[row] = purposeOf(
+                rows.meteredLines().line(snapshot->metered.text, row + 1), snapshot->metered.names,
+                row > 0 && snapshot->purposes[row - 1] ? *snapshot->purposes[row - 1] : meter::Purpose::Limit);
     snapshot->startsInComment = findLinesInComments(snapshot->module());
     for (const ptx::Function& function : snapshot->module().functions)
         snapshot->functionNames.push_back(demangled(function.name));

@@ -18,6 +18,7 @@ struct Snapshot {
     project::Program program;
     meter::Analysis analysis;
     meter::MeteredPtx metered;
+    std::vector<audit::ScriptCharge> charges; ///< By module-wide block number, for the output of TIG's script.
     meter::RowMap rows;
     std::vector<std::optional<meter::Purpose>> purposes; ///< By row.
     std::vector<bool> startsInComment;                   ///< By original line.

@@ -9,6 +9,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPainter>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 #include <QTableView>
@@ -17,19 +18,32 @@
 namespace fuelscope::gui {
 namespace {
 
-/// Demangled templates run to thousands of characters, and Qt would lay out all of them to show a few.
-class ShorteningDelegate : public QStyledItemDelegate {
+/// Paints a cell's text in one pass. Qt's own delegate lays it out twice and whole, and a demangled template has
+/// thousands of characters.
+class PlainTextDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
-protected:
-    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-        constexpr qsizetype longest = 80;
-        QStyledItemDelegate::initStyleOption(option, index);
-        const qsizetype room =
-            std::clamp<qsizetype>(2 * option->rect.width() / option->fontMetrics.averageCharWidth(), 20, longest);
-        if (option->text.size() > room)
-            option->text = option->text.left(room) + "…";
+    void paint(QPainter* painter, const QStyleOptionViewItem& given, const QModelIndex& index) const override {
+        constexpr int margin = 6;
+        QStyleOptionViewItem option = given;
+        initStyleOption(&option, index);
+        const QRect area = option.rect.adjusted(margin, 0, -margin, 0);
+        QString text = std::exchange(option.text, {}).left(std::min(area.width() / 3, 120));
+        if (option.features.testFlag(QStyleOptionViewItem::HasCheckIndicator) ||
+            option.backgroundBrush != Qt::NoBrush ||
+            option.state.testAnyFlags(QStyle::State_Selected | QStyle::State_HasFocus))
+            option.widget->style()->drawControl(QStyle::CE_ItemViewItem, &option, painter, option.widget);
+        if (text.size() * option.fontMetrics.averageCharWidth() * 3 / 2 > area.width())
+            text = option.fontMetrics.elidedText(text, Qt::ElideRight, area.width());
+        painter->setFont(option.font);
+        painter->setPen(option.palette.color(option.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText
+                                                                                           : QPalette::Text));
+        const int left = option.displayAlignment.testFlag(Qt::AlignRight)
+                             ? area.right() + 1 - option.fontMetrics.horizontalAdvance(text)
+                             : area.left();
+        painter->drawText(
+            left, area.center().y() + (option.fontMetrics.ascent() - option.fontMetrics.descent()) / 2 + 1, text);
     }
 };
 
@@ -44,7 +58,7 @@ TablePanel::TablePanel(const Appearance& appearance, const QString& name, const 
     m_model.setCodeFont(appearance.codeFont());
     m_view->setAccessibleName(name);
     m_view->setModel(&m_model);
-    m_view->setItemDelegate(new ShorteningDelegate(m_view));
+    m_view->setItemDelegate(new PlainTextDelegate(m_view));
     m_view->setSelectionBehavior(QAbstractItemView::SelectRows);
     m_view->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_view->setTabKeyNavigation(false);

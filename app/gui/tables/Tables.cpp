@@ -51,6 +51,13 @@ Table blockTable(const SnapshotPointer& snapshot, const ProfilePointer& profile)
         numberColumn(QObject::tr("Instr."), 4, byBlock([](Built s, Id id) { return s.block(id).instructions; })));
     table.columns.push_back(
         numberColumn(QObject::tr("Fuel"), 5, byBlock([](Built s, Id id) { return s.meterOf(id).fuel; })));
+    if (!snapshot->charges.empty()) {
+        table.columns.back().title = QObject::tr("Its table");
+        table.columns.push_back(
+            numberColumn(QObject::tr("Charged"), 5, [snapshot](Row row) { return snapshot->charges[row].charged; }));
+        table.columns.push_back(numberColumn(QObject::tr("Default model"), 5,
+                                             [snapshot](Row row) { return snapshot->charges[row].byDefault; }));
+    }
     if (profile) {
         table.columns.push_back(
             numberColumn(QObject::tr("Runs"), 12, [profile](Row row) { return profile->counts[row]; }));

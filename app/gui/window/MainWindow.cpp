@@ -33,7 +33,7 @@ QString describeBuild(const Snapshot& snapshot) {
 } // namespace
 
 MainWindow::MainWindow()
-    : m_workspace(new Workspace(session, document, appearance)), m_options(new OptionsBar(session)),
+    : m_workspace(new Workspace(session, document, runner, appearance)), m_options(new OptionsBar(session)),
       m_runPanel(new RunPanel(session, runner, appearance)), m_log(new QPlainTextEdit) {
     setWindowIcon(QIcon(":/fuelscope/icons/fuelscope.svg"));
     setAcceptDrops(true);
@@ -146,6 +146,7 @@ void MainWindow::addStatus() {
         const QString doing = session.isBuilding()            ? tr("Building…")
                               : runner.isRunning()            ? tr("Running…")
                               : m_workspace->sass().isBusy()  ? tr("Assembling…")
+                              : m_workspace->audit().isBusy() ? tr("Auditing…")
                               : m_workspace->graph().isBusy() ? tr("Laying out…")
                                                               : QString();
         summary->setText(!doing.isEmpty()     ? doing
@@ -159,6 +160,7 @@ void MainWindow::addStatus() {
     connect(&runner, &Runner::changed, this, update);
     connect(&m_workspace->sass(), &SassPage::busyChanged, this, update);
     connect(&m_workspace->graph(), &GraphPage::busyChanged, this, update);
+    connect(&m_workspace->audit(), &AuditPage::busyChanged, this, update);
     connect(cancel, &QPushButton::clicked, this, &MainWindow::cancelWork);
     update();
 }
@@ -194,6 +196,7 @@ void MainWindow::cancelWork() {
     session.cancel();
     m_workspace->sass().cancel();
     m_workspace->graph().cancel();
+    m_workspace->audit().cancel();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -78,7 +78,7 @@ void MainWindow::addGoMenu(QToolBar& tools) {
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    for (int page = 0; const QString& title : {tr("&Source"), tr("&PTX"), tr("&Graph"), tr("S&ASS")}) {
+    for (int page = 0; const QString& title : {tr("&Source"), tr("&PTX"), tr("&Graph"), tr("S&ASS"), tr("Aud&it")}) {
         needsFile(menu->addAction(title, QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
                                   [this, page] { m_workspace->showPage(static_cast<Workspace::Page>(page)); }));
         ++page;

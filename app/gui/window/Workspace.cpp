@@ -23,13 +23,13 @@ QVBoxLayout* tightColumn(QWidget* owner) {
 
 } // namespace
 
-Workspace::Workspace(Session& session, Document& document, const Appearance& appearance)
+Workspace::Workspace(Session& session, Document& document, Runner& runner, const Appearance& appearance)
     : m_session(session), m_document(document), m_editor(new SourceEditor(session, document, appearance)),
       m_ptx(new PtxView(session, appearance)), m_graph(new GraphPage(session, appearance)),
-      m_sass(new SassPage(session, appearance)), m_findBar(new FindBar), m_tabs(new QTabWidget),
-      m_splitter(new QSplitter(Qt::Vertical)) {
-    m_pages = {makeSourcePage(), whenBuilt(m_ptx), whenBuilt(m_graph), whenBuilt(m_sass)};
-    for (std::size_t page = 0; const QString& title : {tr("Source"), tr("PTX"), tr("Graph"), tr("SASS")})
+      m_sass(new SassPage(session, appearance)), m_audit(new AuditPage(session, runner, appearance)),
+      m_findBar(new FindBar), m_tabs(new QTabWidget), m_splitter(new QSplitter(Qt::Vertical)) {
+    m_pages = {makeSourcePage(), whenBuilt(m_ptx), whenBuilt(m_graph), whenBuilt(m_sass), whenBuilt(m_audit)};
+    for (std::size_t page = 0; const QString& title : {tr("Source"), tr("PTX"), tr("Graph"), tr("SASS"), tr("Audit")})
         m_tabs->addTab(m_pages[page++], title);
     m_tabs->setDocumentMode(true);
     m_splitter->addWidget(m_tabs);
@@ -41,6 +41,7 @@ Workspace::Workspace(Session& session, Document& document, const Appearance& app
     connect(&document, &Document::changed, this, &Workspace::showBanner);
     connect(&session, &Session::built, this, &Workspace::showBanner);
     connect(&m_graph->view(), &GraphView::activated, this, [this] { showPage(Page::Ptx); });
+    connect(m_audit, &AuditPage::activated, this, [this] { showPage(Page::Ptx); });
     connect(m_findBar, &FindBar::requested, this, &Workspace::find);
     connect(m_findBar, &FindBar::dismissed, this,
             [this] { (isInSource() ? m_editor : m_tabs->currentWidget())->setFocus(); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gui/audit/AuditPage.h"
 #include "gui/code/FindBar.h"
 #include "gui/code/PtxView.h"
 #include "gui/code/SassPage.h"
@@ -18,9 +19,9 @@ namespace fuelscope::gui {
 class Workspace : public QWidget {
     Q_OBJECT
 public:
-    enum class Page : std::uint8_t { Source, Ptx, Graph, Sass };
+    enum class Page : std::uint8_t { Source, Ptx, Graph, Sass, Audit };
 
-    Workspace(Session& session, Document& document, const Appearance& appearance);
+    Workspace(Session& session, Document& document, Runner& runner, const Appearance& appearance);
 
     void showPage(Page page);
     /// Takes the source out of its tab, to stand above the others.
@@ -31,6 +32,7 @@ public:
     PtxView& ptx() const { return *m_ptx; }
     GraphPage& graph() const { return *m_graph; }
     SassPage& sass() const { return *m_sass; }
+    AuditPage& audit() const { return *m_audit; }
     FindBar& findBar() const { return *m_findBar; }
 
 private:
@@ -50,13 +52,14 @@ private:
     PtxView* m_ptx;
     GraphPage* m_graph;
     SassPage* m_sass;
+    AuditPage* m_audit;
     FindBar* m_findBar;
     QTabWidget* m_tabs;
     QSplitter* m_splitter;
     QWidget* m_banner = nullptr;
     QLabel* m_bannerText = nullptr;
     QList<QPushButton*> m_conflictButtons;
-    std::array<QWidget*, 4> m_pages{};
+    std::array<QWidget*, 5> m_pages{};
     bool m_sourceHadFocus = false;
 };
 

@@ -157,6 +157,8 @@ private:
         if (*m_alarm != 0 || m_result.fuel > m_job.fuelLimit) {
             m_result.status = Status::OutOfFuel;
             m_result.message = std::format("The kernel ran out of fuel: its limit is {}.", grouped(m_job.fuelLimit));
+            if (outcome.status == Status::Timeout)
+                m_result.message += " Some threads went on until the time limit.";
             m_result.signature.reset();
             if (outcome.status == Status::Ok)
                 m_result.metered.milliseconds = {outcome.milliseconds};
@@ -180,6 +182,8 @@ private:
             const std::uint64_t part = stripes[at + meter::stripeSignatureOffset / 8];
             signature = m_job.scheme == meter::Scheme::Path ? signature + part : signature ^ part;
         }
+        for (const std::uint64_t whole : FS_TRY(readCounter(m_job.symbols.signature)))
+            signature ^= whole;
         if (m_result.fuel) {
             m_result.stable &= m_result.fuel == fuel && m_result.signature == signature;
             m_result.fuel = fuel > m_job.fuelLimit ? fuel : m_result.fuel;

@@ -1,0 +1,178 @@
+#include "audit/Diff.h"
+#include "audit/Report.h"
+#include "audit/Verify.h"
+#include "cli/Commands.h"
+#include "project/Records.h"
+#include "ptx/Parser.h"
+#include "support/Files.h"
+
+#include <format>
+#include <iostream>
+
+namespace fuelscope::cli {
+namespace {
+
+constexpr std::size_t mostProblemsShown = 40;
+
+Result<audit::Pins> readPins(const Arguments& arguments) {
+    audit::Pins pins{arguments.costs, arguments.scheme.and_then(meter::schemeNamed), {}, arguments.skip};
+    if (arguments.fuelLimit)
+        pins.fuelLimit = FS_TRY(project::parseFuelLimit(*arguments.fuelLimit));
+    if (!arguments.manifest.empty())
+        pins.manifest = FS_TRY(audit::readManifest(arguments.manifest));
+    return pins;
+}
+
+Json orNull(std::uint32_t index) {
+    return index == ptx::none ? Json() : Json(index);
+}
+
+Json describeVerdict(const audit::Verdict& verdict) {
+    Json json{{"passed", verdict.passed()},
+              {"metered_by", audit::nameOf(verdict.file->producer)},
+              {"file_sha256", sha256(verdict.file->metered->text)},
+              {"fuel_limit", verdict.fuelLimit ? Json(*verdict.fuelLimit) : Json()},
+              {"skipped", verdict.skipped()},
+              {"pinned_by", verdict.pinnedBy}};
+    json.update(describeMeter(verdict.analysis));
+    json["problems"] = Json::array();
+    for (const audit::Problem& problem : verdict.problems)
+        json["problems"].push_back({{"kind", problem.kind},
+                                    {"function", verdict.functionNameOf(problem)},
+                                    {"block", orNull(problem.block)},
+                                    {"line", problem.line},
+                                    {"expected", problem.expected},
+                                    {"found", problem.found}});
+    json["findings"] = describeFindings(verdict.analysis);
+    return json;
+}
+
+void printVerdict(const audit::Verdict& verdict) {
+    std::cout << verdict.summary() << '\n';
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [name, value] : verdict.facts())
+        rows.push_back({name, value});
+    printTable("ll", rows);
+    for (const audit::Problem& problem :
+         std::span(verdict.problems).first(std::min(mostProblemsShown, verdict.problems.size()))) {
+        std::cout << std::format("\n{}:{}: {}{}\n", verdict.file->metered->fileName, problem.line, problem.kind,
+                                 problem.function == ptx::none
+                                     ? ""
+                                     : " in " + std::string(trimmed(demangled(verdict.functionNameOf(problem)) + " " +
+                                                                    problem.blockName())));
+        printTable("ll", {{"expected", problem.expected}, {"found", problem.found}});
+    }
+    if (verdict.problems.size() > mostProblemsShown)
+        std::cout << "\n... --json and --report list the rest.\n";
+    if (verdict.file->producer == audit::Producer::Fuelscope)
+        printFindings(verdict.analysis, 10);
+}
+
+} // namespace
+
+Result<ExitStatus> stripCommand(const Arguments& arguments) {
+    const project::Project project{arguments.input};
+    FS_TRY(protectInputs(arguments, project, arguments.output));
+    const audit::Stripped file = FS_TRY(audit::strip(
+        std::make_shared<ptx::Module>(FS_TRY(ptx::parse(FS_TRY(readFile(arguments.input)), arguments.input)))));
+    const std::string original = file.recoveredText();
+    FS_TRY(writeFile(arguments.output, original));
+    if (arguments.json)
+        printJson({{"output", arguments.output},
+                   {"metered_by", audit::nameOf(file.producer)},
+                   {"ptx_sha256", sha256(original)}});
+    else
+        std::cout << std::format("Wrote {}, without the probes of {}.\n", arguments.output,
+                                 audit::nameOf(file.producer));
+    return ExitStatus::Fine;
+}
+
+Result<ExitStatus> verifyCommand(const Arguments& arguments) {
+    audit::Pins pins = FS_TRY(readPins(arguments));
+    const auto metered =
+        std::make_shared<ptx::Module>(FS_TRY(ptx::parse(FS_TRY(readFile(arguments.input)), arguments.input)));
+    auto file = audit::strip(metered);
+    if (!file) {
+        // It is valid PTX, so this is a verdict on it.
+        if (arguments.json)
+            printJson({{"passed", false},
+                       {"problems",
+                        {{{"kind", "not-metered"}, {"expected", "probes"}, {"found", file.error().toString()}}}}});
+        else
+            std::cout << "Failed: " << file.error().toString() << '\n';
+        return ExitStatus::CheckFailed;
+    }
+    if (!arguments.original.empty()) {
+        Arguments ofOriginal = arguments;
+        ofOriginal.input = arguments.original;
+        worker::Worker worker;
+        FS_TRY(project::pinOriginal(pins, FS_TRY(ofOriginal.toProject()), project::isProjectFile(arguments.original),
+                                    *metered, worker));
+    }
+    const audit::Verdict verdict = FS_TRY(audit::verify(std::make_shared<audit::Stripped>(*std::move(file)), pins));
+    if (!arguments.output.empty()) {
+        FS_TRY(protectInputs(arguments, {arguments.original}, arguments.output));
+        FS_TRY(writeFile(arguments.output, audit::writeReport(verdict)));
+    }
+    if (arguments.json)
+        printJson(describeVerdict(verdict));
+    else
+        printVerdict(verdict);
+    return verdict.passed() ? ExitStatus::Fine : ExitStatus::CheckFailed;
+}
+
+Result<ExitStatus> diffCommand(const Arguments& arguments) {
+    worker::Worker worker;
+    Arguments ofSecond = arguments;
+    ofSecond.input = arguments.original;
+    const audit::Manifest before = FS_TRY(project::manifestFor(FS_TRY(arguments.toProject()), worker));
+    const audit::Diff diff = audit::compare(before, FS_TRY(project::manifestFor(FS_TRY(ofSecond.toProject()), worker)));
+
+    Json json{{"same", diff.isSame()}, {"notes", diff.notes}, {"functions", Json::array()}};
+    for (const audit::FunctionDiff& function : diff.functions) {
+        Json blocks = Json::array();
+        std::vector<std::vector<std::string>> rows;
+        for (const audit::BlockDiff& block : function.blocks) {
+            blocks.push_back({{"change", audit::nameOf(block.change)},
+                              {"before", orNull(block.before)},
+                              {"after", orNull(block.after)},
+                              {"fuel_change", block.fuelChange}});
+            if (block.change != audit::Change::Same)
+                rows.push_back({std::string(audit::nameOf(block.change)), audit::blockName(block.before), "->",
+                                audit::blockName(block.after), std::format("fuel {:+}", block.fuelChange)});
+        }
+        json["functions"].push_back({{"name", function.name},
+                                     {"change", audit::nameOf(function.change)},
+                                     {"fuel_change", function.fuelChange},
+                                     {"blocks", std::move(blocks)}});
+        if (!arguments.json) {
+            std::cout << std::format("{}: {}, fuel {:+}, {} the same\n", demangled(function.name),
+                                     audit::nameOf(function.change), function.fuelChange,
+                                     counted(function.blocks.size() - rows.size(), "block"));
+            printTable("lllll", rows);
+        }
+    }
+    if (arguments.json)
+        printJson(json);
+    else
+        for (const std::string& note : diff.notes)
+            std::cout << "Note: " << note << ".\n";
+    return diff.isSame() ? ExitStatus::Fine : ExitStatus::CheckFailed;
+}
+
+Result<ExitStatus> rerunCommand(const Arguments& arguments) {
+    worker::Worker worker;
+    const auto timeLimit = FS_TRY(arguments.toProject()).launch.timeLimit;
+    const project::Rerun rerun =
+        FS_TRY(project::rerun(FS_TRY(audit::readReceipt(arguments.input)), worker, arguments.device, timeLimit));
+    if (arguments.json)
+        printJson({{"holds", rerun.mismatches.empty()}, {"device", rerun.device}, {"mismatches", rerun.mismatches}});
+    else if (rerun.mismatches.empty())
+        std::cout << std::format("The receipt holds on {}: its inputs give its fuel, signature and outputs.\n",
+                                 rerun.device);
+    else
+        std::cout << "The receipt does not hold.\n  " << joined(rerun.mismatches, "\n  ") << '\n';
+    return rerun.mismatches.empty() ? ExitStatus::Fine : ExitStatus::CheckFailed;
+}
+
+} // namespace fuelscope::cli

@@ -1,0 +1,278 @@
+#include "gui/audit/AuditPage.h"
+
+#include "audit/Report.h"
+#include "gui/state/Export.h"
+#include "gui/state/Wording.h"
+#include "project/Records.h"
+#include "support/Files.h"
+
+#include <QFileDialog>
+#include <QLabel>
+#include <QMenu>
+#include <QToolBar>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace fuelscope::gui {
+namespace {
+
+/// A cost model that the user chose in the toolbar, and the functions that their project skips, are pins too.
+Result<audit::Pins> pinsFor(const project::Project& project, const std::string& pinned, const ptx::Module& metered,
+                            worker::Worker& worker, const std::stop_token& stop) {
+    audit::Pins pins{.skip = project.meter.skip};
+    if (project.meter.costs != project::MeterSettings().costs)
+        pins.costs = project.meter.costs;
+    if (lowered(pinned).ends_with(".json"))
+        pins.manifest = FS_TRY(audit::readManifest(pinned));
+    else if (!pinned.empty())
+        FS_TRY(project::pinOriginal(pins, FS_TRY(project::openProject(pinned)), project::isProjectFile(pinned), metered,
+                                    worker, stop));
+    return pins;
+}
+
+} // namespace
+
+AuditPage::AuditPage(Session& session, Runner& runner, const Appearance& appearance)
+    : m_session(session), m_runner(runner), m_appearance(appearance), m_headline(plainLabel()), m_detail(plainLabel()),
+      m_table(new TablePanel(appearance, tr("Audit"), tr("Filter"))) {
+    auto* tools = new QToolBar;
+    tools->addAction(tr("Verify"), this, &AuditPage::refresh);
+    m_pin = tools->addAction(tr("Verify against…"), this, &AuditPage::pin);
+    m_pin->setToolTip(tr("Pin the code to an original, a project or a manifest"));
+    tools->addAction(tr("Compare with…"), this, &AuditPage::compare);
+    tools->addAction(tr("Check a receipt…"), this, &AuditPage::checkReceipt);
+    auto* exports = new QToolButton;
+    exports->setText(tr("Export "));
+    exports->setPopupMode(QToolButton::InstantPopup);
+    exports->setMenu(new QMenu(exports));
+    addExports(*exports->menu());
+    tools->addWidget(exports);
+
+    QFont bold = font();
+    bold.setBold(true);
+    m_headline->setFont(bold);
+    m_headline->setObjectName("auditHeadline");
+    m_detail->setObjectName("auditDetail");
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(tools);
+    for (QLabel* label : {m_headline, m_detail}) {
+        label->setContentsMargins(8, 0, 8, 0);
+        layout->addWidget(label);
+    }
+    layout->addWidget(m_table, 1);
+    layout->addStretch();
+    setFocusProxy(m_table);
+
+    connect(&session, &Session::opened, this, [this] { m_pinned.clear(); });
+    connect(&session, &Session::built, this, &AuditPage::refresh);
+    connect(m_table, &TablePanel::picked, this, [this](std::size_t row) {
+        if (m_lines[row] != 0)
+            m_session.jumpTo(m_lines[row]);
+    });
+    connect(m_table, &TablePanel::activated, this, &AuditPage::activated);
+}
+
+void AuditPage::addExports(QMenu& menu) {
+    QAction* report = menu.addAction(tr("Report as HTML…"), this, [this] {
+        exportFile(this, tr("Export the report"), "audit.html",
+                   [verdict = m_verdict] { return audit::writeReport(*verdict); });
+    });
+    QAction* original = menu.addAction(tr("Recovered original…"), this, [this] {
+        exportFile(this, tr("Export the original"), "original.ptx",
+                   [file = m_session.snapshot()->program.given] { return file->recoveredText(); });
+    });
+    menu.addAction(tr("Manifest…"), this, [this] {
+        exportFile(this, tr("Export the manifest"), "manifest.json",
+                   [snapshot = m_session.snapshot(), project = m_session.project()] {
+                       return project::recordBuild(project, snapshot->program, snapshot->analysis)
+                           .transform(audit::writeManifest);
+                   });
+    });
+    QAction* receipt = menu.addAction(tr("Receipt of the last run…"), this, [this] {
+        project::Project project = m_session.project();
+        project.launch = m_runner.lastLaunch();
+        const auto record = [project, snapshot = m_session.snapshot(),
+                             result = **m_runner.outcome()](const std::string& path) -> Result<std::string> {
+            return audit::writeReceipt(
+                FS_TRY(project::recordRun(project, snapshot->program, snapshot->analysis, *result)), path);
+        };
+        if (const QString path = askWhereToSave(this, tr("Export the receipt"), "receipt.json"); !path.isEmpty())
+            writeInBackground(this, path, [record, path] { return record(path.toStdString()); });
+    });
+    connect(&menu, &QMenu::aboutToShow, this, [=, this] {
+        report->setEnabled(m_verdict != nullptr);
+        original->setEnabled(m_session.snapshot()->program.given != nullptr);
+        receipt->setEnabled(m_runner.outcome() && *m_runner.outcome());
+    });
+}
+
+void AuditPage::present(const QString& headline, std::optional<bool> good, const QString& detail, Table table) {
+    QPalette colours;
+    if (good)
+        colours.setColor(QPalette::WindowText, *good ? m_appearance.good() : m_appearance.bad());
+    m_headline->setPalette(colours);
+    m_headline->setText(headline);
+    m_detail->setText(detail);
+    m_table->setVisible(table.rowCount > 0);
+    m_table->setCurrentRow(std::nullopt);
+    m_table->setTable(std::move(table), {});
+    Q_EMIT busyChanged();
+}
+
+template <typename Work, typename Done>
+void AuditPage::perform(const QString& doing, Work work, Done done) {
+    m_job.start(std::move(work), [this, done](const auto& result) {
+        if (result)
+            done(*result);
+        else
+            present(tr("No verdict"), false, errorText(result.error()));
+    });
+    present(doing, std::nullopt, {});
+}
+
+void AuditPage::cancel() {
+    if (!isBusy())
+        return;
+    m_job.cancel();
+    present(tr("Cancelled"), std::nullopt, {});
+}
+
+void AuditPage::showEvent(QShowEvent* /*event*/) {
+    if (m_stale)
+        refresh();
+}
+
+void AuditPage::refresh() {
+    cancel();
+    m_verdict.reset();
+    m_stale = !isVisible() || !m_session.snapshot();
+    if (m_stale)
+        return;
+    const auto file = m_session.snapshot()->program.given;
+    m_pin->setEnabled(file != nullptr);
+    if (!file)
+        return present(tr("This file is not metered, so there is nothing to verify"), std::nullopt,
+                       tr("Open metered PTX, from Fuelscope or from TIG's script, to get a verdict on it. From here "
+                          "you can compare this build with another, "
+                          "and export its manifest or the receipt of a run."));
+    using Judged = std::pair<std::shared_ptr<const audit::Verdict>, QString>;
+    perform(
+        tr("Verifying…"),
+        [this, file, project = m_session.project(),
+         pinned = m_pinned.toStdString()](const std::stop_token& stop) -> Result<Judged> {
+            const auto verdict = std::make_shared<audit::Verdict>(
+                FS_TRY(audit::verify(file, FS_TRY(pinsFor(project, pinned, *file->metered, m_worker, stop)))));
+            QStringList facts;
+            for (const auto& [name, value] : verdict->facts())
+                facts << toQt(name + ": " + value).left(300);
+            return Judged{verdict, facts.first(facts.size() - 2).join(" · ") + '\n' + facts.last(2).join('\n')};
+        },
+        [this](const Judged& judged) { showVerdict(judged.first, judged.second); });
+}
+
+void AuditPage::showVerdict(const std::shared_ptr<const audit::Verdict>& verdict, const QString& facts) {
+    m_verdict = verdict;
+    m_lines.clear();
+    const audit::Stripped& file = *verdict->file;
+    for (const audit::Problem& problem : verdict->problems)
+        m_lines.push_back(file.original->lines.lineAt(
+            file.originalOffset(static_cast<std::uint32_t>(file.metered->lines.startOf(problem.line)))));
+    const auto cell = [verdict](auto get) {
+        return [verdict, get](std::size_t row) { return toQt(std::invoke(get, verdict->problems[row])); };
+    };
+    present(toQt(verdict->summary()), verdict->passed(), facts,
+            {verdict->problems.size(),
+             {numberColumn(tr("Line"), 4, [verdict](std::size_t row) { return verdict->problems[row].line; }),
+              textColumn(tr("Function"), 9,
+                         [verdict](std::size_t row) {
+                             return toQt(demangled(verdict->functionNameOf(verdict->problems[row])));
+                         }),
+              textColumn(tr("Block"), 4, cell(&audit::Problem::blockName)),
+              textColumn(tr("Kind"), 17, cell(&audit::Problem::kind)),
+              textColumn(tr("Expected"), 0, cell(&audit::Problem::expected)),
+              textColumn(tr("Found"), 0, cell(&audit::Problem::found))}});
+}
+
+void AuditPage::pin() {
+    const QString path = QFileDialog::getOpenFileName(
+        this, tr("Verify against"), {}, tr("Originals and manifests (*.ptx *.cu *.ll *.bc *.fuelscope *.json)"));
+    if (path.isEmpty())
+        return;
+    m_pinned = path;
+    refresh();
+}
+
+void AuditPage::compare() {
+    const QString path = QFileDialog::getOpenFileName(
+        this, tr("Compare with"), {}, tr("Builds and manifests (*.ptx *.cu *.ll *.bc *.fuelscope *.json)"));
+    if (path.isEmpty() || !m_session.snapshot())
+        return;
+    perform(
+        tr("Comparing…"),
+        [this, snapshot = m_session.snapshot(), project = m_session.project(),
+         other = path.toStdString()](const std::stop_token& stop) -> Result<audit::Diff> {
+            // A bare file is built as this one is.
+            const project::Project alike{
+                .sourcePath = other,
+                .compile = project.compile,
+                .meter = {project.meter.costs, project.meter.scheme, {}, project.meter.fuelLimit}};
+            const audit::Manifest before = FS_TRY(project::manifestFor(
+                FS_TRY(project::isProjectFile(other) ? project::openProject(other) : alike), m_worker, stop));
+            return audit::compare(before, FS_TRY(project::recordBuild(project, snapshot->program, snapshot->analysis)));
+        },
+        [this, path](const audit::Diff& diff) { showDiff(diff, QFileInfo(path).fileName()); });
+}
+
+void AuditPage::showDiff(const audit::Diff& diff, const QString& other) {
+    const Snapshot& snapshot = *m_session.snapshot();
+    const auto rows = std::make_shared<std::vector<std::pair<QString, audit::BlockDiff>>>();
+    std::size_t same = 0;
+    m_lines.clear();
+    // The functions of this build come first, in its order.
+    for (std::uint32_t index = 0; const audit::FunctionDiff& function : diff.functions) {
+        for (const audit::BlockDiff& block : function.blocks) {
+            if (block.change == audit::Change::Same) {
+                ++same;
+                continue;
+            }
+            rows->emplace_back(toQt(demangled(function.name)), block);
+            m_lines.push_back(block.after == ptx::none ? 0 : snapshot.lineOf({index, block.after}));
+        }
+        ++index;
+    }
+    Column fuel = textColumn(
+        tr("Fuel"), 8, [rows](std::size_t row) { return QString::asprintf("%+ld", (*rows)[row].second.fuelChange); });
+    fuel.number = [rows](std::size_t row) { return (*rows)[row].second.fuelChange; };
+    present((diff.isSame() ? tr("The same as %1") : tr("Different from %1")).arg(other), diff.isSame(),
+            tr("%1 the same, %2 not.").arg(toQt(counted(same, "block")), numberText(rows->size())) +
+                (diff.notes.empty() ? "" : tr("\nNote: %1.").arg(toQt(joined(diff.notes, "; ")))),
+            {rows->size(),
+             {textColumn(tr("Change"), 8,
+                         [rows](std::size_t row) { return toQt(audit::nameOf((*rows)[row].second.change)); }),
+              textColumn(tr("There"), 6,
+                         [rows](std::size_t row) { return toQt(audit::blockName((*rows)[row].second.before)); }),
+              textColumn(tr("Here"), 6,
+                         [rows](std::size_t row) { return toQt(audit::blockName((*rows)[row].second.after)); }),
+              fuel, textColumn(tr("Function"), 0, [rows](std::size_t row) { return (*rows)[row].first; })}});
+}
+
+void AuditPage::checkReceipt() {
+    const QString path =
+        QFileDialog::getOpenFileName(this, tr("Run a receipt's kernel again"), {}, tr("Receipts (*.json)"));
+    if (path.isEmpty())
+        return;
+    perform(
+        tr("Running the receipt's kernel…"),
+        [this, file = path.toStdString(), device = m_runner.device(),
+         limit = m_session.project().launch.timeLimit](const std::stop_token& stop) -> Result<project::Rerun> {
+            return project::rerun(FS_TRY(audit::readReceipt(file)), m_worker, device, limit, stop);
+        },
+        [this](const project::Rerun& rerun) {
+            const bool holds = rerun.mismatches.empty();
+            present(holds ? tr("The receipt holds on %1").arg(toQt(rerun.device)) : tr("The receipt does not hold"),
+                    holds, toQt(joined(rerun.mismatches, "\n")).left(2000));
+        });
+}
+
+} // namespace fuelscope::gui

@@ -1,0 +1,136 @@
+#include "project/Records.h"
+
+#include "audit/Claims.h"
+#include "ptx/Parser.h"
+#include "support/Files.h"
+
+#include <filesystem>
+#include <format>
+
+namespace fuelscope::project {
+namespace {
+
+Result<std::vector<std::string>> hashInputs(const std::vector<std::string>& specs) {
+    std::vector<std::string> hashes;
+    for (const std::string& spec : specs) {
+        const run::Argument argument = FS_TRY(run::parseArgument(spec));
+        hashes.push_back(sha256(argument.isBuffer() ? run::initialBytes(argument) : argument.bytes));
+    }
+    return hashes;
+}
+
+std::vector<std::string> hashOutputs(const run::RunResult& result) {
+    std::vector<std::string> hashes;
+    std::ranges::transform(result.buffers, std::back_inserter(hashes), &run::BufferResult::sha256);
+    return hashes;
+}
+
+Result<meter::Analysis> analyseRecorded(const audit::Receipt& receipt) {
+    std::vector<std::string> skip;
+    for (const audit::Manifest::Function& function : receipt.manifest.functions)
+        if (!function.metered)
+            skip.push_back(function.name);
+    auto module = std::make_shared<ptx::Module>(FS_TRY(ptx::parse(receipt.ptx, "the receipt's PTX")));
+    const bool builtIn = std::ranges::contains(meter::CostModel::builtInNames(), receipt.manifest.costs);
+    meter::CostModel costs = FS_TRY(builtIn ? meter::CostModel::load(receipt.manifest.costs)
+                                            : meter::CostModel::parse(receipt.costTable, receipt.manifest.costs));
+    return meter::analyse(std::move(module), std::move(costs),
+                          meter::schemeNamed(receipt.manifest.scheme).value_or(meter::Scheme::Path), skip);
+}
+
+} // namespace
+
+Result<audit::Manifest> recordBuild(const Project& project, const Program& program, const meter::Analysis& analysis) {
+    audit::Manifest manifest = audit::manifestOf(analysis);
+    manifest.source = std::filesystem::path(project.sourcePath).filename();
+    manifest.sourceSha256 = sha256(project.sourceText ? *project.sourceText : FS_TRY(readFile(project.sourcePath)));
+    manifest.compiler = program.compiler;
+    if (!program.compiler.empty()) {
+        compile::Options used = project.compile;
+        used.architecture = program.module->header.target;
+        used.fastMath |= !project.tig.unmetered.empty();
+        manifest.options = audit::spellOptions(used);
+    }
+    manifest.fuelLimit = program.given ? audit::readClaims(*program.given).fuelLimit : project.meter.fuelLimit;
+    return manifest;
+}
+
+Result<audit::Manifest> manifestFor(const Project& project, worker::Worker& worker, const std::stop_token& stop) {
+    if (lowered(project.sourcePath).ends_with(".json"))
+        return audit::readManifest(project.sourcePath);
+    const Program program = FS_TRY(loadProgram(project, worker, 0, stop));
+    return recordBuild(project, program, FS_TRY(analyse(program, project.meter)));
+}
+
+Result<audit::Receipt> recordRun(const Project& project, const Program& program, const meter::Analysis& analysis,
+                                 const run::RunResult& result) {
+    if (program.given)
+        return badInput("a receipt cannot vouch for probes that came with the file", {project.sourcePath},
+                        "Strip it, and run the original.");
+    if (result.status != run::Status::Ok)
+        return badInput(std::format("there is no receipt for a run that ended as {}", run::nameOf(result.status)));
+    const run::Launch& launch = project.launch;
+    audit::Manifest manifest = FS_TRY(recordBuild(project, program, analysis));
+    std::vector<std::string> inputs = FS_TRY(hashInputs(launch.arguments));
+    return audit::Receipt{std::move(manifest),
+                          program.module->text,
+                          analysis.costs.toTable(),
+                          result.device,
+                          result.kernel,
+                          {launch.grid.x, launch.grid.y, launch.grid.z},
+                          {launch.block.x, launch.block.y, launch.block.z},
+                          launch.sharedBytes,
+                          launch.arguments,
+                          std::move(inputs),
+                          *result.fuel,
+                          hex64(*result.signature),
+                          hashOutputs(result)};
+}
+
+Result<Rerun> rerun(const audit::Receipt& receipt, worker::Worker& worker, int device,
+                    std::chrono::milliseconds timeLimit, const std::stop_token& stop) {
+    Rerun outcome;
+    const auto require = [&](std::string_view what, const auto& stated, const auto& found) {
+        if (stated != found)
+            outcome.mismatches.push_back(std::format("{}: the receipt has {}, and this run {}", what, stated, found));
+    };
+    const auto requireEach = [&](std::string_view what, const std::vector<std::string>& stated,
+                                 const std::vector<std::string>& found) {
+        require(std::format("the number of {}s", what), stated.size(), found.size());
+        for (std::size_t index = 0; index < std::min(stated.size(), found.size()); ++index)
+            require(std::format("{} {}", what, index), stated[index], found[index]);
+    };
+    const meter::Analysis analysis = FS_TRY(analyseRecorded(receipt));
+    const audit::Manifest own = audit::manifestOf(analysis);
+    require("the PTX's SHA-256", receipt.manifest.ptxSha256, own.ptxSha256);
+    require("the code's SHA-256", receipt.manifest.codeSha256, own.codeSha256);
+    require("the cost model's SHA-256", receipt.manifest.costsSha256, own.costsSha256);
+    require("the scheme", receipt.manifest.scheme, own.scheme);
+    if (own.functions != receipt.manifest.functions)
+        outcome.mismatches.emplace_back("the manifest's blocks are not those of the receipt's PTX");
+    if (!outcome.mismatches.empty())
+        return outcome;
+
+    const auto extent = [](const std::array<std::uint32_t, 3>& sizes) {
+        return run::Extent{sizes[0], sizes[1], sizes[2]};
+    };
+    const run::Launch launch{
+        receipt.kernel, extent(receipt.grid), extent(receipt.block), receipt.sharedBytes, receipt.arguments, 1,
+        timeLimit};
+    run::RunJob job =
+        FS_TRY(run::prepareRun(analysis, FS_TRY(meter::instrument(analysis, {receipt.manifest.fuelLimit})), launch));
+    job.device = device;
+    // First, so that a buffer too large for the GPU is refused before it is made here.
+    const run::RunResult result = FS_TRY(worker.run(std::move(job), stop));
+    outcome.device = result.device;
+    requireEach("input", receipt.inputSha256, FS_TRY(hashInputs(receipt.arguments)));
+    require("the status", "ok", run::nameOf(result.status));
+    if (result.status == run::Status::Ok) {
+        require("the fuel", receipt.fuel, *result.fuel);
+        require("the signature", receipt.signature, hex64(*result.signature));
+        requireEach("output buffer", receipt.outputSha256, hashOutputs(result));
+    }
+    return outcome;
+}
+
+} // namespace fuelscope::project

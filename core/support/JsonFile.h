@@ -1,0 +1,61 @@
+#pragma once
+
+#include "support/Error.h"
+#include "support/Files.h"
+#include "support/Text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <format>
+
+/// What the JSON files that users store have in common. `kind` is "project", "manifest" or "receipt".
+namespace fuelscope {
+
+using Json = nlohmann::ordered_json;
+
+inline Json storedJson(const std::string& kind, unsigned version) {
+    return {{"format", "fuelscope-" + kind}, {"version", version}};
+}
+
+inline std::string printStoredJson(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+/// Nothing if the value is of another kind, or does not fit.
+template <typename T>
+std::optional<T> scalarOf(const Json& json) {
+    if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>)
+        return json.type() == Json(T()).type() ? std::optional(json.get<T>()) : std::nullopt;
+    else
+        return json.is_number_unsigned() && json.get<std::uint64_t>() <= std::numeric_limits<T>::max()
+                   ? std::optional(json.get<T>())
+                   : std::nullopt;
+}
+
+inline Result<Json> parseStoredJson(std::string_view bytes, const std::string& path, const std::string& kind,
+                                    unsigned version) {
+    constexpr int deepest = 12;
+    const std::string text = FS_TRY(decodeText(bytes, path));
+    bool tooDeep = false;
+    Json json;
+    try {
+        json = Json::parse(text,
+                           [&](int depth, Json::parse_event_t, const Json&) { return !(tooDeep |= depth > deepest); });
+    } catch (const Json::exception& error) {
+        const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
+        const std::string_view what = error.what();
+        return badInput(std::format("the {} is not valid JSON:{}", kind,
+                                    what.substr(what.find_first_of(syntax != nullptr ? ":" : "]") + 1)),
+                        {path, syntax != nullptr ? LineIndex(text).lineAt(syntax->byte - 1) : 0});
+    }
+    if (tooDeep || !json.is_object() || json["format"] != "fuelscope-" + kind)
+        return badInput(std::format(R"(this is not a Fuelscope {0}, which has "format": "fuelscope-{0}")", kind),
+                        {path, 1});
+    if (const auto found = scalarOf<unsigned>(json["version"]); found != version)
+        return badInput(
+            std::format("the {} has format version {}, and only {} is known", kind, json["version"].dump(), version),
+            {path}, found > version ? "Use a newer Fuelscope." : "");
+    return json;
+}
+
+} // namespace fuelscope
