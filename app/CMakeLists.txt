@@ -11,12 +11,13 @@ add_dependencies(fuelscope-cli fuelscope-worker)
 
 # An object library, so that the tests can drive the same widgets.
 add_library(fuelscope-gui OBJECT)
-foreach(folder IN ITEMS state code tables graph launch audit window)
+foreach(folder IN ITEMS state code tables graph launch plots runs tune trace audit window)
     fuelscope_add_sources(fuelscope-gui gui/${folder})
 endforeach()
 set_target_properties(fuelscope-gui PROPERTIES AUTOMOC ON)
 target_include_directories(fuelscope-gui PUBLIC .)
-target_link_libraries(fuelscope-gui PUBLIC fuelscope-core Qt6::Widgets Qt6::Svg KF6::SyntaxHighlighting)
+target_link_libraries(fuelscope-gui PUBLIC fuelscope-core Qt6::Widgets Qt6::Svg KF6::SyntaxHighlighting "${FUELSCOPE_QWT}")
+target_include_directories(fuelscope-gui SYSTEM PUBLIC "${FUELSCOPE_QWT_INCLUDE}")
 # The window spends its time in Qt and in the core, and builds much faster at this level.
 target_compile_options(fuelscope-gui PRIVATE $<$<CONFIG:Release>:-O1>)
 

@@ -4,6 +4,8 @@ find_package(CLI11 2.4 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_path(FUELSCOPE_BOOST_INCLUDE boost/unordered/unordered_flat_map.hpp REQUIRED)
 find_path(FUELSCOPE_XXHASH_INCLUDE xxhash.h REQUIRED)
+find_path(FUELSCOPE_QWT_INCLUDE qwt_plot.h PATH_SUFFIXES qwt-qt6 qt6/qwt qwt REQUIRED)
+find_library(FUELSCOPE_QWT NAMES qwt-qt6 qwt REQUIRED)
 find_program(FUELSCOPE_DOT dot)
 
 # Only the toolkit's headers are needed to build. Its libraries and the driver are loaded at run time.

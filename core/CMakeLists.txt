@@ -11,4 +11,4 @@ target_compile_definitions(fuelscope-core PRIVATE
 # The parser's speed depends on vectorised scans, and on inline functions that no program's copies can replace.
 target_compile_options(fuelscope-core PRIVATE $<$<CONFIG:Release>:-O3> -fvisibility-inlines-hidden)
 target_link_options(fuelscope-core PRIVATE LINKER:-Bsymbolic-functions)
-fuelscope_add_resources(fuelscope-core costs examples icons nvrtc syntax)
+fuelscope_add_resources(fuelscope-core costs examples generators icons nvrtc syntax)

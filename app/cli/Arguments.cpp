@@ -24,14 +24,38 @@ void extend(std::vector<std::string>& setting, const std::vector<std::string>& g
 
 } // namespace
 
+Result<int> Arguments::deviceNumber() const {
+    if (device.empty() || lowered(device) == "cpu")
+        return device.empty() ? run::defaultDevice : run::cpuDevice;
+    if (const auto number = parseNumber<std::uint16_t>(device))
+        return *number;
+    return badInput("'" + device + "' is not a device", {}, "Write a GPU's number, or cpu.");
+}
+
 Result<project::Project> Arguments::toProject() const {
-    project::Project project = FS_TRY(project::openProject(input));
+    return applyTo(
+        FS_TRY(generate::findGenerator(input) ? project::generatedProject(input) : project::openProject(input)));
+}
+
+Result<project::Project> Arguments::applyTo(project::Project project) const {
+    for (const std::string& setting : settings) {
+        const std::size_t equals = setting.find('=');
+        if (project.generator.empty() || equals == std::string::npos)
+            return badInput("--set takes NAME=VALUE, and only for a generator", {}, "For a macro, use -D.");
+        project.settings[replaced(lowered(trimmed(setting.substr(0, equals))), "_", "-")] = setting.substr(equals + 1);
+    }
+    if (!project.generator.empty() && (kernel || grid || block || sharedBytes || !kernelArguments.empty()))
+        return badInput("a generator supplies its own launch", {},
+                        "Change it with --set; 'generate --help' lists how.");
 
     compile::Options& compiling = project.compile;
     if (architecture)
         compiling.architecture = FS_TRY(compile::normalisedArchitecture(*architecture));
     extend(compiling.defines, defines);
     extend(compiling.includeFolders, includeFolders);
+    extend(compiling.instances, instances);
+    extend(compiling.modules, modules);
+    compiling.usesNvcc = compiler ? compiler == "nvcc" : compiling.usesNvcc;
     compiling.debug |= debug;
     compiling.fastMath |= fastMath;
     overlay(compiling.optimisation, optimisation);
@@ -61,6 +85,7 @@ Result<project::Project> Arguments::toProject() const {
     overlay(launch.sharedBytes, sharedBytes);
     if (!kernelArguments.empty())
         launch.arguments = kernelArguments;
+    extend(launch.globals, globals);
     overlay(launch.repeats, repeats);
     overlay(launch.timeLimit, launchSeconds);
     return project;

@@ -24,6 +24,11 @@ struct Arguments {
     std::optional<bool> preciseSquareRoot;
     std::optional<bool> contractToFma;
     std::optional<double> compileSeconds;
+    std::optional<std::string> compiler;
+    std::vector<std::string> instances;
+    std::vector<std::string> modules;
+    bool verbose = false;
+    std::vector<std::string> settings;
     std::string tigFramework;
     std::vector<std::string> tigChallenge;
     std::vector<std::string> tigAlgorithm;
@@ -42,10 +47,26 @@ struct Arguments {
     std::vector<std::string> kernelArguments;
     std::optional<std::uint32_t> repeats;
     std::optional<double> launchSeconds;
-    int device = 0;
+    std::vector<std::string> globals;
+    std::vector<std::string> saves;
+    std::string device;
+
+    std::vector<std::string> axes;
+    std::string criterion = "time";
+    bool compileOnly = false;
+    bool skipComparison = false;
+
+    std::uint64_t thread = 0;
+    std::optional<std::uint64_t> step;
+    std::uint64_t stepCount = 40;
+    std::optional<std::uint64_t> otherThread;
+    std::vector<std::string> otherArguments;
+
+    Result<int> deviceNumber() const;
 
     /// The input's project, with these options on top.
     Result<project::Project> toProject() const;
+    Result<project::Project> applyTo(project::Project project) const;
 };
 
 } // namespace fuelscope::cli

@@ -163,15 +163,19 @@ Result<ExitStatus> diffCommand(const Arguments& arguments) {
 Result<ExitStatus> rerunCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto timeLimit = FS_TRY(arguments.toProject()).launch.timeLimit;
-    const project::Rerun rerun =
-        FS_TRY(project::rerun(FS_TRY(audit::readReceipt(arguments.input)), worker, arguments.device, timeLimit));
+    const project::Rerun rerun = FS_TRY(project::rerun(FS_TRY(audit::readReceipt(arguments.input)), worker,
+                                                       FS_TRY(arguments.deviceNumber()), timeLimit));
     if (arguments.json)
-        printJson({{"holds", rerun.mismatches.empty()}, {"device", rerun.device}, {"mismatches", rerun.mismatches}});
+        printJson({{"holds", rerun.mismatches.empty()},
+                   {"device", rerun.device},
+                   {"mismatches", rerun.mismatches},
+                   {"caveats", rerun.caveats}});
     else if (rerun.mismatches.empty())
         std::cout << std::format("The receipt holds on {}: its inputs give its fuel, signature and outputs.\n",
                                  rerun.device);
     else
-        std::cout << "The receipt does not hold.\n  " << joined(rerun.mismatches, "\n  ") << '\n';
+        std::cout << "The receipt does not hold.\n  " << joined(rerun.mismatches, "\n  ") << '\n'
+                  << joined(rerun.caveats, "\n") << (rerun.caveats.empty() ? "" : "\n");
     return rerun.mismatches.empty() ? ExitStatus::Fine : ExitStatus::CheckFailed;
 }
 

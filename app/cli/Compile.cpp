@@ -2,12 +2,16 @@
 #include "compile/Assembler.h"
 #include "support/Files.h"
 
+#include <filesystem>
 #include <format>
 #include <iostream>
 
 namespace fuelscope::cli {
 
-Result<ExitStatus> compileCommand(const Arguments& arguments) {
+Result<ExitStatus> compileCommand(const Arguments& given) {
+    Arguments arguments = given;
+    if (arguments.output.empty())
+        arguments.output = std::filesystem::path(arguments.input).replace_extension(".ptx");
     const bool wantsCubin = lowered(arguments.output).ends_with(".cubin");
     if (!wantsCubin && !lowered(arguments.output).ends_with(".ptx"))
         return badInput("the output's ending does not say what to write", {arguments.output}, "Use .ptx or .cubin.");
@@ -34,7 +38,8 @@ Result<ExitStatus> compileCommand(const Arguments& arguments) {
                            {"spill_store_bytes", used.spillStoreBytes},
                            {"spill_load_bytes", used.spillLoadBytes},
                            {"stack_bytes", used.stackBytes},
-                           {"shared_bytes", used.sharedBytes}});
+                           {"shared_bytes", used.sharedBytes},
+                           {"code_bytes", used.codeBytes}});
         rows.push_back({grouped(used.registers), grouped(used.spillStoreBytes), grouped(used.stackBytes),
                         grouped(used.sharedBytes), demangled(name)});
     }

@@ -1,5 +1,7 @@
 #include "cli/Commands.h"
 #include "project/Records.h"
+#include "project/Running.h"
+#include "run/BufferFiles.h"
 
 #include <format>
 #include <iostream>
@@ -17,13 +19,13 @@ void forEachCount(const meter::Analysis& analysis, const run::RunResult& result,
     }
 }
 
-Json describeBuffer(const run::BufferResult& buffer) {
+Json describeBuffer(const run::BufferResult& buffer, bool compared) {
     Json json{{"argument", buffer.argument},
               {"type", run::nameOf(buffer.type)},
               {"count", buffer.count},
               {"sha256", buffer.sha256},
               {"sum", std::visit([](auto sum) { return Json(sum); }, buffer.sum)},
-              {"matches_plain", !buffer.firstDifference}};
+              {"matches_plain", compared ? Json(!buffer.firstDifference) : Json()}};
     if (const auto& difference = buffer.firstDifference)
         json["first_difference"] = {
             {"index", difference->index}, {"plain", difference->plain}, {"metered", difference->metered}};
@@ -50,11 +52,25 @@ Json describeRun(const meter::Analysis& analysis, const project::Project& projec
               {"spread_ms", both(&run::Measurement::spread)},
               {"registers", both(&run::Measurement::registers)},
               {"occupancy", both(&run::Measurement::occupancy)},
-              {"buffers_match", result.status == run::Status::Ok ? Json(result.buffersMatch()) : Json()},
+              {"buffers_match",
+               result.status == run::Status::Ok && result.comparedWithPlain ? Json(result.buffersMatch()) : Json()},
               {"buffers", Json::array()},
-              {"printed", result.printed}};
+              {"printed", result.printed},
+              {"replay_s", orNull(result.replaySeconds)},
+              {"caveats", result.caveats},
+              {"verdict", result.verdict
+                              ? Json{{"passed", result.verdict->passed}, {"message", result.verdict->message}}
+                              : Json()},
+              {"moved_blocks", Json::array()}};
+    for (const run::MovedBlock& moved : result.movedBlocks) {
+        const auto [function, block] = analysis.blockNumbered(moved.block);
+        json["moved_blocks"].push_back({{"function", analysis.module->functions[function].name},
+                                        {"block", block},
+                                        {"least", moved.least},
+                                        {"most", moved.most}});
+    }
     for (const run::BufferResult& buffer : result.buffers)
-        json["buffers"].push_back(describeBuffer(buffer));
+        json["buffers"].push_back(describeBuffer(buffer, result.comparedWithPlain));
     forEachCount(
         analysis, result, [&](const std::string& function, std::size_t block, std::uint64_t count, std::uint64_t fuel) {
             json["profile"].push_back({{"function", function}, {"block", block}, {"count", count}, {"fuel", fuel}});
@@ -70,12 +86,59 @@ void printBuffers(const run::RunResult& result) {
         for (std::size_t index = 0; index < std::min(buffer.count, shown); ++index)
             values.push_back(run::formatElement(buffer.type, buffer.bytes, index));
         std::cout << std::format("\nargument {}: {}[{}]\n", buffer.argument, run::nameOf(buffer.type), buffer.count);
-        printTable("ll",
-                   {{"values", joined(values, " ") + (buffer.count > shown ? " ..." : "")},
-                    {"sum", run::formatSum(buffer.sum)},
-                    {"SHA-256", buffer.sha256},
-                    {"plain run", buffer.firstDifference ? "DIFFERS " + buffer.firstDifference->toString() : "equal"}});
+        std::vector<std::vector<std::string>> rows{
+            {"values", joined(values, " ") + (buffer.count > shown ? " ..." : "")},
+            {"sum", run::formatSum(buffer.sum)},
+            {"SHA-256", buffer.sha256}};
+        if (result.comparedWithPlain)
+            rows.push_back(
+                {"plain run", buffer.firstDifference ? "DIFFERS " + buffer.firstDifference->toString() : "equal"});
+        printTable("ll", rows);
     }
+}
+
+void printFigures(const meter::Analysis& analysis, const run::RunResult& result) {
+    std::vector<std::vector<std::string>> rows{
+        {"fuel", std::format("{} (costs {})", grouped(*result.fuel), analysis.costs.name())},
+        {"signature", std::format("{} (scheme {})", hex64(*result.signature), meter::nameOf(analysis.scheme))}};
+    if (result.verdict)
+        rows.push_back({result.verdict->passed ? "correct" : "WRONG", result.verdict->message});
+    if (result.replaySeconds) {
+        rows.push_back({"replay", std::format("{:.3f} s on the CPU, which says nothing about a GPU's time",
+                                              *result.replaySeconds)});
+    } else {
+        rows.push_back(
+            {"repeats", result.stable ? "same fuel and signature" : "fuel or signature CHANGED between launches"});
+        for (const run::MovedBlock& moved : result.movedBlocks) {
+            const auto [function, block] = analysis.blockNumbered(moved.block);
+            rows.push_back(
+                {"", std::format("{} B{} ran {} to {} times", demangled(analysis.module->functions[function].name),
+                                 block, grouped(moved.least), grouped(moved.most))});
+        }
+        for (const auto& [name, form] : {std::pair{"plain", &result.plain}, {"metered", &result.metered}})
+            rows.push_back({name, std::format("{:.4f} ms (spread {:.4f}), {} registers, occupancy {:.0f}%",
+                                              form->median(), form->spread(), form->registers, 100 * form->occupancy)});
+        rows.push_back({"overhead", std::format("{:.2f}x", result.overhead())});
+        rows.push_back({"throughput", std::format("{:.3e} {} a second",
+                                                  result.work.items / result.plain.median() * 1000, result.work.unit)});
+    }
+    for (const std::string& caveat : result.caveats)
+        rows.push_back({"note", caveat});
+    rows.push_back({"PTX SHA-256", describeMeter(analysis)["ptx_sha256"]});
+    printTable("ll", rows);
+}
+
+Result<void> saveBuffer(const Arguments& arguments, const project::Project& project, const run::RunResult& result,
+                        const std::string& request) {
+    const std::size_t equals = request.find('=');
+    const auto buffer = std::ranges::find(result.buffers, parseNumber<std::uint32_t>(request.substr(0, equals)),
+                                          &run::BufferResult::argument);
+    if (equals == std::string::npos || buffer == result.buffers.end())
+        return badInput(std::format("'{}' does not name a buffer to save", request), {},
+                        "Write its argument's number, from 0, and a file: 0=out.npy.");
+    const std::string path = request.substr(equals + 1);
+    FS_TRY(protectInputs(arguments, project, path));
+    return writeFile(path, run::encodeBuffer(buffer->type, buffer->bytes, path));
 }
 
 void printRun(const meter::Analysis& analysis, const run::RunResult& result) {
@@ -85,17 +148,7 @@ void printRun(const meter::Analysis& analysis, const run::RunResult& result) {
         std::cout << result.message << '\n';
         return;
     }
-    const auto timeOf = [](const run::Measurement& form) {
-        return std::format("{:.4f} ms (spread {:.4f}), {} registers", form.median(), form.spread(), form.registers);
-    };
-    printTable("ll",
-               {{"fuel", std::format("{} (costs {})", grouped(*result.fuel), analysis.costs.name())},
-                {"signature", std::format("{} (scheme {})", hex64(*result.signature), meter::nameOf(analysis.scheme))},
-                {"repeats", result.stable ? "same fuel and signature" : "fuel or signature CHANGED between launches"},
-                {"plain", timeOf(result.plain)},
-                {"metered", timeOf(result.metered)},
-                {"overhead", std::format("{:.2f}x", result.overhead())},
-                {"PTX SHA-256", describeMeter(analysis)["ptx_sha256"]}});
+    printFigures(analysis, result);
     printBuffers(result);
     std::vector<std::vector<std::string>> rows{{"block", "runs", "fuel each", "share", "function"}};
     forEachCount(analysis, result,
@@ -113,15 +166,26 @@ void printRun(const meter::Analysis& analysis, const run::RunResult& result) {
 } // namespace
 
 Result<ExitStatus> runCommand(const Arguments& arguments) {
-    if (!project::isProjectFile(arguments.input) && (!arguments.grid || !arguments.block))
-        return badInput("run needs --grid and --block, or a project that has them");
+    FS_TRY(requireLaunch(arguments, FS_TRY(arguments.toProject())));
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
     const meter::MeteredPtx metered = FS_TRY(project::meteredPtx(program, analysis, project.meter));
-    run::RunJob job = FS_TRY(run::prepareRun(analysis, metered, project.launch));
-    job.device = arguments.device;
-    const run::RunResult result = FS_TRY(worker.run(std::move(job)));
+    const project::RunChoices choices{FS_TRY(arguments.deviceNumber()), !arguments.saves.empty()};
+    const run::RunResult result =
+        FS_TRY(project::runBuild({program, analysis, metered}, project.launch, choices, worker));
+    // Before anything is printed, so that an error is the one JSON object.
+    if (result.status == run::Status::Ok) {
+        for (const std::string& request : arguments.saves)
+            FS_TRY(saveBuffer(arguments, project, result, request));
+        if (!arguments.receipt.empty()) {
+            FS_TRY(protectInputs(arguments, project, arguments.receipt));
+            FS_TRY(writeFile(arguments.receipt,
+                             audit::writeReceipt(FS_TRY(project::recordRun(project, program, analysis, result)),
+                                                 arguments.receipt)));
+        }
+    }
+
     if (arguments.json) {
         Json json = describeRun(analysis, project, result);
         json["findings"] = describeFindings(analysis);
@@ -134,13 +198,7 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
         if (program.given)
             std::cout << "\nThe probes came with the file, and ran as they are. 'verify' checks them.\n";
     }
-    if (!arguments.receipt.empty() && result.status == run::Status::Ok) {
-        FS_TRY(protectInputs(arguments, project, arguments.receipt));
-        FS_TRY(writeFile(
-            arguments.receipt,
-            audit::writeReceipt(FS_TRY(project::recordRun(project, program, analysis, result)), arguments.receipt)));
-    }
-    return result.status == run::Status::Ok && result.buffersMatch() ? ExitStatus::Fine : ExitStatus::CheckFailed;
+    return result.passed() ? ExitStatus::Fine : ExitStatus::CheckFailed;
 }
 
 } // namespace fuelscope::cli

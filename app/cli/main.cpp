@@ -1,4 +1,7 @@
 #include "cli/Commands.h"
+#include "cli/Manuals.h"
+#include "cli/OptionGroups.h"
+#include "tune/Rows.h"
 
 #include <CLI/CLI.hpp>
 
@@ -6,78 +9,6 @@
 
 namespace fuelscope::cli {
 namespace {
-
-/// Options that repeat take one value each, so that they cannot swallow INPUT.
-CLI::Option* addList(CLI::App& command, const char* name, std::vector<std::string>& values, const char* valueName,
-                     const char* help) {
-    return command.add_option(name, values, help)->type_name(valueName)->allow_extra_args(false);
-}
-
-CLI::Option* addSeconds(CLI::App& command, const char* name, std::optional<double>& seconds, const char* help) {
-    return command.add_option(name, seconds, help)->check(CLI::Range(0.001, 1e6).description(""))->type_name("SECONDS");
-}
-
-CLI::App& withInput(CLI::App& command, std::string& input, const char* name = "INPUT",
-                    const char* help = "A .ptx, .cu, .ll or .bc file, or a .fuelscope project") {
-    command.add_option(name, input, help)->required()->type_name("");
-    return command;
-}
-
-void addCompiling(CLI::App& command, Arguments& given) {
-    command.option_defaults()->group("Compiling");
-    command.add_option("--arch", given.architecture, "Default: the GPU's, or sm_80 without one")->type_name("sm_NN");
-    addList(command, "-D", given.defines, "NAME[=VALUE]", "Define a macro");
-    addList(command, "-I", given.includeFolders, "FOLDER", "Look for headers here too");
-    command.add_flag("-g", given.debug, "Debug build");
-    command.add_option("--opt", given.optimisation, "Optimisation level")
-        ->check(CLI::Range(0, 3).description(""))
-        ->type_name("0..3");
-    command.add_flag("--use_fast_math", given.fastMath, "Trade accuracy for speed");
-    command.add_option("--ftz", given.flushDenormals, "Flush denormal floats to zero")->type_name("0|1");
-    command.add_option("--prec-div", given.preciseDivision, "Round division as IEEE does")->type_name("0|1");
-    command.add_option("--prec-sqrt", given.preciseSquareRoot, "Round square roots as IEEE does")->type_name("0|1");
-    command.add_option("--fma", given.contractToFma, "Fuse multiplies and adds")->type_name("0|1");
-    addSeconds(command, "--compile-time-limit", given.compileSeconds, "Default: 120");
-
-    command.option_defaults()->group("Building for TIG, with INPUT as the algorithm");
-    CLI::Option* framework =
-        command.add_option("--tig-framework", given.tigFramework, "The framework's source")->type_name("FILE");
-    addList(command, "--tig-challenge", given.tigChallenge, "FILE", "A source of the challenge")->needs(framework);
-    addList(command, "--tig-algorithm", given.tigAlgorithm, "FILE", "A further source of the algorithm")
-        ->needs(framework);
-}
-
-void addMetering(CLI::App& command, Arguments& given) {
-    addCompiling(command, given);
-    command.option_defaults()->group("Metering");
-    command.add_option("--costs", given.costs, "default, count, tig-2025, tig-2026 or a file")->type_name("NAME|FILE");
-    command.add_option("--scheme", given.scheme, "How runs are signed. Default: path")
-        ->transform(CLI::IsMember({"path", "tig"}, CLI::ignore_case).description(""))
-        ->type_name("path|tig");
-    addList(command, "--skip", given.skip, "FUNCTION", "Leave a function unmetered");
-    command.add_option("--fuel-limit", given.fuelLimit, "Stop past this much fuel, such as 1e9")->type_name("N");
-    command.add_flag("--profile", given.profile, "Also count each block's executions");
-}
-
-void addDevice(CLI::App& command, Arguments& given) {
-    command.add_option("--device", given.device, "A number from 'devices'. Default: 0")
-        ->check(CLI::Range(0, 1023).description(""))
-        ->type_name("N");
-    addSeconds(command, "--time-limit", given.launchSeconds, "For one launch. Default: 30");
-}
-
-void addLaunching(CLI::App& command, Arguments& given) {
-    command.option_defaults()->group("Launching");
-    command.add_option("--kernel", given.kernel, "Needed if there are several")->type_name("NAME");
-    command.add_option("--grid", given.grid, "Blocks in the grid")->type_name("X[,Y,Z]");
-    command.add_option("--block", given.block, "Threads in a block")->type_name("X[,Y,Z]");
-    addList(command, "--arg", given.kernelArguments, "SPEC", "One for each parameter, in order");
-    command.add_option("--shared", given.sharedBytes, "Dynamic shared memory")->type_name("BYTES");
-    command.add_option("--repeats", given.repeats, "Timed launches of each form. Default: 5")
-        ->check(CLI::Range(1, 100000).description(""))
-        ->type_name("N");
-    addDevice(command, given);
-}
 
 /// CLI11 would reflow the examples.
 class HelpFormatter : public CLI::Formatter {
@@ -105,7 +36,7 @@ ExitStatus dispatch(std::span<char*> words) {
 Exit status: 0 fine; 1 a check failed, a difference was found or a run did not end ok;
 2 bad input or usage; 3 the machine lacks something, such as a GPU.)");
     const auto add = [&](const char* name, decltype(chosen) function, const char* summary,
-                         const char* examples) -> CLI::App& {
+                         const std::string& examples) -> CLI::App& {
         CLI::App& command = *program.add_subcommand(name, summary);
         command.footer(std::string("Examples:\n") + examples);
         command.add_flag("--json", given.json, "Print one JSON object");
@@ -134,10 +65,25 @@ Exit status: 0 fine; 1 a check failed, a difference was found or a run did not e
     CLI::App& compile = add("compile", compileCommand, "Compile to PTX or to a cubin, without probes",
                             R"(  fuelscope-cli compile kernel.cu -o kernel.ptx --arch sm_90 -D TILE=16
   fuelscope-cli compile metered.ptx -o metered.cubin)");
-    compile.add_option("-o,--output", given.output, "The file to write")->required()->type_name("OUT.ptx|OUT.cubin");
-    addCompiling(withInput(compile, given.input), given);
+    compile.add_option("-o,--output", given.output, "Default: INPUT, ending in .ptx")->type_name("OUT.ptx|OUT.cubin");
+    withInput(compile, given.input)
+        .add_option("MODULES", given.modules, "Further .ll or .bc files to link")
+        ->type_name("");
+    addCompiling(compile, given);
 
-    add("devices", devicesCommand, "List the GPUs", "  fuelscope-cli devices --json");
+    CLI::App& generate = add("generate", generateCommand,
+                             "Write a generator's source or project; --json gives what its host model expects",
+                             R"(  fuelscope-cli generate mq --set unroll=6 --set variables=36 -o mq.fuelscope
+  fuelscope-cli generate progpow --set variant=kawpow --set block=30000 --json)" +
+                                 describeGenerators());
+    withInput(generate, given.input, "GENERATOR", "One of those below");
+    addList(generate, "--set", given.settings, "NAME=VALUE", "Set a parameter");
+    generate
+        .add_option("-o,--output", given.output, "A source file or a .fuelscope project. Default: print the source")
+        ->type_name("OUT");
+
+    add("devices", devicesCommand, "List the GPUs and the CPU", "  fuelscope-cli devices --json");
+    add("doctor", doctorCommand, "Check this machine's driver, compilers and tools", "  fuelscope-cli doctor");
 
     CLI::App& run = add("run", runCommand, "Launch a kernel, plain and metered, and compare",
                         R"(  fuelscope-cli run resources/examples/collatz.fuelscope
@@ -148,8 +94,41 @@ SPEC is a scalar (u32=7), a struct ({f32=1,u8=2}) or a buffer (u32[64]=zeros, =i
     withInput(run, given.input)
         .add_option("--receipt", given.receipt, "Record the run, if it ends ok")
         ->type_name("OUT.json");
+    addList(run, "--save", given.saves, "N=FILE", "Save argument N's buffer as .npy, .csv or raw bytes");
     addLaunching(run, given);
     addMetering(run, given);
+
+    CLI::App& sweep =
+        add("sweep", sweepCommand, "Try every combination of parameters, macros and block sizes, and rank them",
+            R"(  fuelscope-cli sweep mq --vary unroll=1..10
+  fuelscope-cli sweep kernel.fuelscope --vary TILE=8,16,32 --vary block-size=128,256 -o sweep.csv
+  fuelscope-cli sweep kernel.cu --vary UNROLL=1..8 --compile-only)");
+    addList(withInput(sweep, given.input), "--vary", given.axes, "NAME=1..10|a,b,c",
+            "A generator's parameter, a macro, or block-size")
+        ->required();
+    sweep.add_option("--rank", given.criterion, "Default: time")
+        ->check(CLI::IsMember(std::vector<std::string>(tune::criterionNames.begin(), tune::criterionNames.end()))
+                    .description(""))
+        ->type_name("time|metered-time|fuel");
+    sweep.add_flag("--compile-only", given.compileOnly, "Run nothing");
+    sweep.add_flag("--no-compare", given.skipComparison, "Let the configurations' buffers differ");
+    sweep.add_option("-o,--output", given.output, "Also write the rows")->type_name("OUT.csv|OUT.json");
+    addLaunching(sweep, given);
+    addMetering(sweep, given);
+
+    CLI::App& trace = add("trace", traceCommand, "Follow one thread on the CPU, block by block",
+                          R"(  fuelscope-cli trace resources/examples/collatz.fuelscope --thread 26 --step 10
+  fuelscope-cli trace resources/examples/collatz.fuelscope --thread 26 --other-thread 27)");
+    withInput(trace, given.input)
+        .add_option("--thread", given.thread, "Its number in the grid. Default: 0")
+        ->type_name("N");
+    trace.add_option("--step", given.step, "Start here, and show the registers")->type_name("N");
+    trace.add_option("--steps", given.stepCount, "Show at most so many. Default: 40")->type_name("N");
+    trace.add_option("--other-thread", given.otherThread, "Start where this thread's path parts from it")
+        ->type_name("N");
+    addList(trace, "--other-arg", given.otherArguments, "SPEC", "Likewise, under these arguments");
+    addLaunching(trace, given);
+    addMetering(trace, given);
 
     CLI::App& verify = add("verify", verifyCommand, "Check that a metered file is what it claims to be",
                            R"(  fuelscope-cli verify metered.ptx --original kernel.cu --costs default --fuel-limit 1e9
@@ -175,6 +154,10 @@ SPEC is a scalar (u32=7), a struct ({f32=1,u8=2}) or a buffer (u32[64]=zeros, =i
                           "  fuelscope-cli rerun receipt.json --device 1");
     addDevice(withInput(rerun, given.input, "RECEIPT", "From 'run --receipt'"), given);
 
+    // For the build, which installs what they print.
+    program.add_subcommand("man-page")->group("")->callback([&] { std::cout << manPage(program); });
+    program.add_subcommand("bash-completion")->group("")->callback([&] { std::cout << bashCompletion(program); });
+
     try {
         program.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::Success& request) {
@@ -186,7 +169,7 @@ SPEC is a scalar (u32=7), a struct ({f32=1,u8=2}) or a buffer (u32[64]=zeros, =i
                             .remedy = "See --help."},
                            std::ranges::contains(words, std::string_view("--json")));
     }
-    const Result<ExitStatus> status = chosen(given);
+    const Result<ExitStatus> status = chosen != nullptr ? chosen(given) : ExitStatus::Fine;
     return status ? *status : reportError(status.error(), given.json);
 }
 

@@ -75,25 +75,4 @@ Manifest manifestOf(const meter::Analysis& analysis) {
     return manifest;
 }
 
-std::vector<std::string> spellOptions(const compile::Options& options) {
-    std::vector<std::string> words{"--arch=" + options.architecture};
-    for (const std::string& define : options.defines)
-        words.push_back("-D" + define);
-    for (const std::string& folder : options.includeFolders)
-        words.push_back("-I" + folder);
-    if (options.debug)
-        words.emplace_back("-g");
-    if (options.fastMath)
-        words.emplace_back("--use_fast_math");
-    if (options.optimisation)
-        words.push_back(std::format("--opt={}", *options.optimisation));
-    for (const auto& [value, name] : {std::pair{options.flushDenormals, "ftz"},
-                                      {options.preciseDivision, "prec-div"},
-                                      {options.preciseSquareRoot, "prec-sqrt"},
-                                      {options.contractToFma, "fma"}})
-        if (value)
-            words.push_back(std::format("--{}={:d}", name, *value));
-    return words;
-}
-
 } // namespace fuelscope::audit

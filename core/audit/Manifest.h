@@ -39,8 +39,6 @@ struct Manifest {
 
 /// What an analysis cannot know is left empty: the source, the compiler and its options, and the limit.
 Manifest manifestOf(const meter::Analysis& analysis);
-/// The options as the command line spells them.
-std::vector<std::string> spellOptions(const compile::Options& options);
 
 std::string writeManifest(const Manifest& manifest);
 Result<Manifest> readManifest(const std::string& path);
@@ -56,7 +54,10 @@ struct Receipt {
     std::array<std::uint32_t, 3> block{};
     std::uint32_t sharedBytes = 0;
     std::vector<std::string> arguments;
-    std::vector<std::string> inputSha256; ///< For each argument.
+    std::vector<std::string> globals;
+    std::string generator; ///< If it is set, it supplies the launch, from these settings.
+    std::map<std::string, std::string> settings;
+    std::vector<std::string> inputSha256; ///< For each argument, then for each global.
     std::uint64_t fuel = 0;
     std::string signature;
     std::vector<std::string> outputSha256; ///< For each buffer.

@@ -1,4 +1,5 @@
 #include "audit/Manifest.h"
+#include "generate/Generator.h"
 #include "run/Argument.h"
 #include "support/Files.h"
 #include "support/JsonFile.h"
@@ -41,6 +42,9 @@ void forEachField(Record& r, auto visit) {
         visit("block", r.block);
         visit("shared_bytes", r.sharedBytes);
         visit("arguments", r.arguments);
+        visit("globals", r.globals);
+        visit("generator", r.generator);
+        visit("settings", r.settings);
         visit("input_sha256", r.inputSha256);
         visit("fuel", r.fuel);
         visit("signature", r.signature);
@@ -76,6 +80,8 @@ bool restore(const Json& json, T& value, std::string& where) {
         const std::optional<T> read = scalarOf<T>(json);
         value = read.value_or(T());
         return read.has_value();
+    } else if constexpr (std::is_same_v<T, generate::Settings>) {
+        return json.is_object() && std::ranges::all_of(json, &Json::is_string) && (json.get_to(value), true);
     } else if constexpr (std::ranges::range<T>) {
         if constexpr (requires { value.resize(0); })
             value.resize(json.size());
@@ -89,6 +95,14 @@ bool restore(const Json& json, T& value, std::string& where) {
         });
         return where.empty();
     }
+}
+
+void mapFiles(Receipt& receipt, const std::function<std::string(const std::string&)>& map) {
+    for (std::vector<std::string>* specs : {&receipt.arguments, &receipt.globals})
+        for (std::string& spec : *specs)
+            spec = run::mapFilePath(spec, map);
+    if (const auto generator = generate::findGenerator(receipt.generator))
+        (*generator)->mapFiles(receipt.settings, map);
 }
 
 template <typename Record>
@@ -111,15 +125,13 @@ Result<Manifest> readManifest(const std::string& path) {
 }
 
 std::string writeReceipt(Receipt receipt, const std::string& path) {
-    for (std::string& argument : receipt.arguments)
-        argument = run::mapFilePath(argument, [&](const std::string& file) { return relativeToFile(file, path); });
+    mapFiles(receipt, [&](const std::string& file) { return relativeToFile(file, path); });
     return printStoredJson(store(receipt, storedJson("receipt", recordVersion)));
 }
 
 Result<Receipt> readReceipt(const std::string& path) {
     Receipt receipt = FS_TRY(readRecord<Receipt>(path, "receipt"));
-    for (std::string& argument : receipt.arguments)
-        argument = run::mapFilePath(argument, [&](const std::string& file) { return besideFile(file, path); });
+    mapFiles(receipt, [&](const std::string& file) { return besideFile(file, path); });
     return receipt;
 }
 

@@ -1,5 +1,6 @@
 #include "compile/Assembler.h"
 
+#include "compile/Cache.h"
 #include "compile/Diagnostics.h"
 #include "compile/Toolkit.h"
 #include "support/Files.h"
@@ -10,6 +11,7 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
+#include <elf.h>
 #include <format>
 
 namespace fuelscope::compile {
@@ -40,6 +42,28 @@ std::map<std::string, KernelResources> parseResources(std::string_view log) {
     return kernels;
 }
 
+template <typename Header>
+Header headerAt(std::string_view cubin, std::uint64_t offset) {
+    Header header{};
+    cubin.substr(std::min(offset, cubin.size())).copy(reinterpret_cast<char*>(&header), sizeof header);
+    return header;
+}
+
+Assembled describeCubin(std::string cubin, const std::string& log, double seconds) {
+    std::map<std::string, KernelResources> kernels = parseResources(log);
+    const auto file = headerAt<Elf64_Ehdr>(cubin, 0);
+    const auto sectionAt = [&](std::size_t index) {
+        return headerAt<Elf64_Shdr>(cubin, file.e_shoff + index * sizeof(Elf64_Shdr));
+    };
+    for (std::size_t index = 0; index < file.e_shnum; ++index) {
+        const std::string name =
+            cubin.c_str() + std::min(sectionAt(file.e_shstrndx).sh_offset + sectionAt(index).sh_name, cubin.size());
+        if (name.starts_with(".text.") && kernels.contains(name.substr(6)))
+            kernels[name.substr(6)].codeBytes = sectionAt(index).sh_size;
+    }
+    return {std::move(cubin), std::move(kernels), log, seconds};
+}
+
 /// Writes `content` into a folder that vanishes again, and gives the file's path.
 Result<std::string> writeScratch(const QTemporaryDir& folder, const char* name, std::string_view content) {
     if (!folder.isValid())
@@ -52,6 +76,13 @@ Result<std::string> writeScratch(const QTemporaryDir& folder, const char* name, 
 } // namespace
 
 Result<Assembled> assemble(const Assembly& assembly, const std::stop_token& stop) {
+    const std::string tool = FS_TRY(identityOfTool("bin/ptxas"));
+    const CacheEntry cached({tool, sha256(assembly.ptx), assembly.fileName, joined(spellOptions(assembly.options), " "),
+                             assembly.onlyKernel, assembly.relocatable ? "relocatable" : ""});
+    if (auto parts = cached.read(); parts && parts->size() == 3)
+        return describeCubin(std::move((*parts)[0]), (*parts)[1], parseNumber<double>((*parts)[2]).value_or(0));
+
+    const auto started = std::chrono::steady_clock::now();
     const QTemporaryDir folder;
     const std::string input = FS_TRY(writeScratch(folder, "module.ptx", assembly.ptx));
     const std::string output = input + ".cubin";
@@ -70,7 +101,9 @@ Result<Assembled> assemble(const Assembly& assembly, const std::stop_token& stop
     if (!result.succeeded)
         return std::unexpected(errorFromLog(log, assembly.fileName));
     std::string cubin = FS_TRY(readFile(output));
-    return Assembled{std::move(cubin), parseResources(log), log};
+    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    cached.write({cubin, log, std::format("{}", seconds)});
+    return describeCubin(std::move(cubin), log, seconds);
 }
 
 Result<std::string> disassemble(std::string_view cubin, const std::stop_token& stop) {

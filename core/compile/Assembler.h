@@ -13,12 +13,14 @@ struct KernelResources {
     unsigned spillLoadBytes = 0;
     unsigned stackBytes = 0;
     unsigned sharedBytes = 0;
+    std::uint64_t codeBytes = 0;
 };
 
 struct Assembled {
     std::string cubin;
     std::map<std::string, KernelResources> kernels;
     std::string log;
+    double seconds = 0;
 };
 
 struct Assembly {
@@ -29,7 +31,7 @@ struct Assembly {
     bool relocatable = false; ///< Leaves external symbols to a linker.
 };
 
-/// Runs ptxas. It needs no GPU.
+/// Runs ptxas, unless the cache has the result. It needs no GPU.
 Result<Assembled> assemble(const Assembly& assembly, const std::stop_token& stop = {});
 
 /// The machine code of a cubin as text, by nvdisasm.

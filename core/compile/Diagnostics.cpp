@@ -13,6 +13,8 @@ namespace fuelscope::compile {
 std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
     static const std::array forms{
         QRegularExpression(R"(^(?<file>.+?)\((?<line>\d+)\): (?<kind>[a-z ]*(?:error|warning))[^:]*: (?<text>.*))"),
+        QRegularExpression(
+            R"(^(?<file>[^(]+?):(?<line>\d+):(?<column>\d+): (?:fatal )?(?<kind>error|warning): (?<text>.*))"),
         QRegularExpression(R"(^ptxas (?<file>.+?), line (?<line>\d+); (?<kind>\w+)\s*: (?<text>.*))"),
         QRegularExpression(R"(^(?<file>.+?) \((?<line>\d+), (?<column>\d+)\): (?:parse )?(?<text>.*))"),
     };

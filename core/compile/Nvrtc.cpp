@@ -20,6 +20,8 @@ struct Nvrtc {
     FS_IMPORT(nvrtcCreateProgram);
     FS_IMPORT(nvrtcDestroyProgram);
     FS_IMPORT(nvrtcCompileProgram);
+    FS_IMPORT(nvrtcAddNameExpression);
+    FS_IMPORT(nvrtcGetLoweredName);
     FS_IMPORT(nvrtcGetProgramLogSize);
     FS_IMPORT(nvrtcGetProgramLog);
     FS_IMPORT(nvrtcGetPTXSize);
@@ -39,7 +41,8 @@ Result<Nvrtc> loadNvrtc() {
 }
 
 std::vector<std::string> nvrtcArguments(const Source& source, const Options& options) {
-    std::vector<std::string> arguments{"--gpu-architecture=compute_" + options.architecture.substr(3),
+    std::vector<std::string> arguments{"--device-int128",
+                                       "--gpu-architecture=compute_" + options.architecture.substr(3),
                                        "-I" + std::filesystem::absolute(source.path).parent_path().string()};
     for (const std::string& folder : options.includeFolders)
         arguments.push_back("-I" + folder);
@@ -49,18 +52,7 @@ std::vector<std::string> nvrtcArguments(const Source& source, const Options& opt
     }
     for (const std::string& define : options.defines)
         arguments.push_back("--define-macro=" + define);
-    for (const auto& [wanted, flag] : {std::pair{options.debug, "--device-debug"},
-                                       {options.lineInfo && !options.debug, "--generate-line-info"},
-                                       {options.fastMath, "--use_fast_math"},
-                                       {options.optimisation == 0, "--Ofast-compile=max"}})
-        if (wanted)
-            arguments.emplace_back(flag);
-    for (const auto& [value, flag] : {std::pair{options.flushDenormals, "ftz"},
-                                      {options.preciseDivision, "prec-div"},
-                                      {options.preciseSquareRoot, "prec-sqrt"},
-                                      {options.contractToFma, "fmad"}})
-        if (value)
-            arguments.push_back(std::format("--{}={}", flag, *value));
+    std::ranges::copy(cudaSwitches(options), std::back_inserter(arguments));
     return arguments;
 }
 
@@ -90,16 +82,24 @@ Result<Compiled> compileWithNvrtc(const Source& source, const Options& options) 
         return badInput(nvrtc.nvrtcGetErrorString(status), {source.path});
     const std::unique_ptr<nvrtcProgram, decltype(nvrtc.nvrtcDestroyProgram)> owner(&program, nvrtc.nvrtcDestroyProgram);
 
+    for (const std::string& instance : options.instances)
+        nvrtc.nvrtcAddNameExpression(program, instance.c_str());
     const std::vector<std::string> arguments = nvrtcArguments(source, options);
     status = nvrtc.nvrtcCompileProgram(program, static_cast<int>(arguments.size()), pointersTo(arguments).data());
     const std::string log = fetchText(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
     if (status != NVRTC_SUCCESS)
         return std::unexpected(errorFromLog(log.empty() ? nvrtc.nvrtcGetErrorString(status) : log, source.path));
+    std::vector<std::string> mangled;
+    for (const std::string& instance : options.instances) {
+        const char* name = "";
+        nvrtc.nvrtcGetLoweredName(program, instance.c_str(), &name);
+        mangled.emplace_back(name);
+    }
     int major = 0;
     int minor = 0;
     nvrtc.nvrtcVersion(&major, &minor);
     return Compiled{fetchText(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX),
-                    std::format("NVRTC {}.{}", major, minor), log};
+                    std::format("NVRTC {}.{}", major, minor), log, mangled};
 }
 
 } // namespace fuelscope::compile

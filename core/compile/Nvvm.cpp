@@ -58,12 +58,21 @@ Result<Compiled> compileWithNvvm(const Source& source, const Options& options) {
     const Nvvm nvvm = FS_TRY(loaded);
     const std::string libdevice = FS_TRY(readFile(FS_TRY(findInToolkit("libdevice/libdevice.10.bc"))));
 
+    std::vector<Source> modules{source};
+    for (const std::string& path : options.modules) {
+        const Language language = FS_TRY(languageOf(path));
+        if (language != Language::NvvmIr && language != Language::NvvmBitcode)
+            return badInput("only .ll and .bc files can be linked", {path});
+        const std::string bytes = FS_TRY(readFile(path));
+        modules.emplace_back(language, path, FS_TRY(language == Language::NvvmIr ? decodeText(bytes, path) : bytes));
+    }
     nvvmProgram program = nullptr;
     nvvmResult status = nvvm.nvvmCreateProgram(&program);
     const std::unique_ptr<nvvmProgram, decltype(nvvm.nvvmDestroyProgram)> owner(&program, nvvm.nvvmDestroyProgram);
     const std::vector<std::string> arguments = nvvmArguments(options);
-    if (status == NVVM_SUCCESS)
-        status = nvvm.nvvmAddModuleToProgram(program, source.text.data(), source.text.size(), source.path.c_str());
+    for (const Source& module : modules)
+        if (status == NVVM_SUCCESS)
+            status = nvvm.nvvmAddModuleToProgram(program, module.text.data(), module.text.size(), module.path.c_str());
     if (status == NVVM_SUCCESS)
         status = nvvm.nvvmLazyAddModuleToProgram(program, libdevice.data(), libdevice.size(), "libdevice");
     for (const auto step : {nvvm.nvvmVerifyProgram, nvvm.nvvmCompileProgram})

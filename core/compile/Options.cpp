@@ -4,6 +4,7 @@
 #include "support/Text.h"
 
 #include <QRegularExpression>
+#include <format>
 
 namespace fuelscope::compile {
 
@@ -24,6 +25,54 @@ Result<std::string> normalisedArchitecture(std::string_view text) {
     if (!match.hasMatch())
         return badInput("'" + std::string(text) + "' is not an architecture", {}, "Write it like sm_90.");
     return "sm_" + match.captured(1).toStdString();
+}
+
+std::vector<std::string> spellOptions(const Options& options) {
+    std::vector<std::string> words{"--arch=" + options.architecture};
+    for (const std::string& define : options.defines)
+        words.push_back("-D" + define);
+    for (const std::string& folder : options.includeFolders)
+        words.push_back("-I" + folder);
+    for (const std::string& instance : options.instances)
+        words.push_back("--instantiate=" + instance);
+    for (const std::string& module : options.modules)
+        words.push_back("--link=" + module);
+    if (options.usesNvcc)
+        words.emplace_back("--compiler=nvcc");
+    if (options.debug)
+        words.emplace_back("-g");
+    if (options.fastMath)
+        words.emplace_back("--use_fast_math");
+    if (options.optimisation)
+        words.push_back(std::format("--opt={}", *options.optimisation));
+    for (const auto& [value, name] : {std::pair{options.flushDenormals, "ftz"},
+                                      {options.preciseDivision, "prec-div"},
+                                      {options.preciseSquareRoot, "prec-sqrt"},
+                                      {options.contractToFma, "fma"}})
+        if (value)
+            words.push_back(std::format("--{}={:d}", name, *value));
+    return words;
+}
+
+std::vector<std::string> cudaSwitches(const Options& options) {
+    std::vector<std::string> arguments;
+    for (const auto& [wanted, flag] : {std::pair{options.debug, "--device-debug"},
+                                       {options.lineInfo && !options.debug, "--generate-line-info"},
+                                       {options.fastMath, "--use_fast_math"},
+                                       {options.optimisation == 0, "--Ofast-compile=max"}})
+        if (wanted)
+            arguments.emplace_back(flag);
+    for (const auto& [value, flag] : {std::pair{options.flushDenormals, "ftz"},
+                                      {options.preciseDivision, "prec-div"},
+                                      {options.preciseSquareRoot, "prec-sqrt"},
+                                      {options.contractToFma, "fmad"}})
+        if (value)
+            arguments.push_back(std::format("--{}={}", flag, *value));
+    return arguments;
+}
+
+std::string lineDirective(const std::string& path) {
+    return std::format("#line 1 \"{}\"\n", replaced(replaced(replaced(path, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
 }
 
 } // namespace fuelscope::compile

@@ -37,6 +37,9 @@ struct Options {
     std::optional<bool> preciseSquareRoot = {};
     std::optional<bool> contractToFma = {};
     std::chrono::milliseconds timeLimit = limits::compileTime;
+    bool usesNvcc = false;                   ///< For CUDA C++, in place of NVRTC.
+    std::vector<std::string> instances = {}; ///< Of template kernels, such as `scale<float, 4>`.
+    std::vector<std::string> modules = {};   ///< Further files of NVVM IR to link.
 
     bool operator==(const Options&) const = default;
 };
@@ -44,10 +47,20 @@ struct Options {
 /// Accepts 90, sm_90 and compute_90, with or without a suffix such as `a`, and gives the sm_ form.
 Result<std::string> normalisedArchitecture(std::string_view text);
 
+/// The options as the command line spells them.
+std::vector<std::string> spellOptions(const Options& options);
+/// The switches that NVRTC and nvcc share.
+std::vector<std::string> cudaSwitches(const Options& options);
+/// Makes what follows it line 1 of that file.
+std::string lineDirective(const std::string& path);
+
 struct Compiled {
     std::string ptx;
     std::string compiler; ///< "NVRTC 13.0"
     std::string log;
+    std::vector<std::string> instanceNames = {}; ///< Mangled, if the compiler says.
+    double seconds = 0;
+    bool wasCached = false;
 };
 
 } // namespace fuelscope::compile

@@ -1,6 +1,7 @@
 #include "compile/Toolkit.h"
 
 #include "support/QtText.h"
+#include "support/SharedLibrary.h"
 
 #include <QDir>
 #include <QFileInfo>
@@ -34,11 +35,11 @@ Result<std::string> findInToolkit(std::string_view file) {
 }
 
 Result<std::string> findGraphviz() {
-    const QString path =
-        QFileInfo::exists(FUELSCOPE_BUILD_DOT) ? FUELSCOPE_BUILD_DOT : QStandardPaths::findExecutable("dot");
-    if (path.isEmpty())
-        return missing("Graphviz's dot was not found", "Install Graphviz to see graphs.");
-    return path.toStdString();
+    for (const QString& path :
+         {toQt(ownPrefix()) + "/libexec/dot", QString(FUELSCOPE_BUILD_DOT), QStandardPaths::findExecutable("dot")})
+        if (QFileInfo::exists(path))
+            return path.toStdString();
+    return missing("Graphviz's dot was not found", "Install Graphviz to see graphs.");
 }
 
 } // namespace fuelscope::compile

@@ -13,7 +13,7 @@ namespace fuelscope::compile {
 /// /usr/local/cuda. $FUELSCOPE_CUDA_HOME, if set, is the only one searched.
 Result<std::string> findInToolkit(std::string_view file);
 
-/// Graphviz's `dot`: the one that this was built with, else the one on the PATH.
+/// Graphviz's `dot`: the package's, else the one that this was built with, else the one on the PATH.
 Result<std::string> findGraphviz();
 
 } // namespace fuelscope::compile

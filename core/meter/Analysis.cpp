@@ -113,6 +113,11 @@ void priceAndSign(const Analysis& analysis, const ptx::Function& function, Funct
 
 } // namespace
 
+std::pair<std::uint32_t, std::uint32_t> Analysis::blockNumbered(std::size_t number) const {
+    const auto owner = std::ranges::upper_bound(functions, number, {}, &FunctionMeter::firstBlock) - 1;
+    return {owner - functions.begin(), number - owner->firstBlock};
+}
+
 Result<void> checkMeterable(const ptx::Module& module) {
     const Place header = module.placeOf(module.header.targetOffset);
     if (module.header.architecture < oldestArchitecture)
@@ -129,8 +134,10 @@ Result<void> checkMeterable(const ptx::Module& module) {
     return {};
 }
 
-bool isCalled(const ptx::Function& function, std::string_view name) {
-    const std::string full = demangled(function.name);
+bool isCalled(const ptx::Function& function, std::string_view typed) {
+    const auto tight = [](std::string_view text) { return replaced(replaced(text, ", ", ","), "> >", ">>"); };
+    const std::string name = tight(typed);
+    const std::string full = tight(demangled(function.name));
     if (function.name == name || full == name)
         return true;
     // "void ns::f<4>(int)" answers to ns::f<4>, ns::f and f.

@@ -55,6 +55,8 @@ struct Analysis {
     std::uint32_t blockCount = 0;
     std::vector<Finding> findings; ///< In the text's order.
 
+    /// The function, and the block in it, that has this module-wide number.
+    std::pair<std::uint32_t, std::uint32_t> blockNumbered(std::size_t number) const;
     const Price& priceOf(const ptx::Statement& instruction) const {
         return prices[instruction.opcode][instruction.guarded ? 1 : 0];
     }
@@ -68,7 +70,7 @@ Result<void> checkMeterable(const ptx::Module& module);
 Result<Analysis> analyse(std::shared_ptr<const ptx::Module> module, CostModel costs, Scheme scheme = Scheme::Path,
                          const std::vector<std::string>& skip = {});
 
-/// Whether a person who types `name` means this function.
-bool isCalled(const ptx::Function& function, std::string_view name);
+/// Whether a person who types this means this function.
+bool isCalled(const ptx::Function& function, std::string_view typed);
 
 } // namespace fuelscope::meter

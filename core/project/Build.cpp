@@ -2,26 +2,31 @@
 
 #include "audit/Claims.h"
 #include "compile/Assembler.h"
+#include "project/Compiling.h"
 #include "project/TigBuild.h"
 #include "ptx/Parser.h"
 #include "support/Files.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace fuelscope::project {
 namespace {
 
 using compile::Language;
 
+bool isInstanceName(std::string_view kernel) {
+    return kernel.ends_with('>');
+}
+
 Result<compile::Options> optionsFor(const Project& project, worker::Worker& worker, int device,
                                     const std::stop_token& stop) {
     compile::Options options = project.compile;
     options.fastMath |= !project.tig.unmetered.empty();
-    if (options.architecture.empty()) {
-        const auto devices = worker.devices(stop).value_or(std::vector<run::DeviceInfo>());
-        options.architecture =
-            device < std::ssize(devices) ? devices[device].architecture : compile::portableArchitecture;
-    }
+    if (options.architecture.empty())
+        options.architecture = architectureOf(device, worker, stop);
+    if (isInstanceName(project.launch.kernel) && !std::ranges::contains(options.instances, project.launch.kernel))
+        options.instances.push_back(project.launch.kernel);
     options.architecture = FS_TRY(compile::normalisedArchitecture(options.architecture));
     return options;
 }
@@ -33,8 +38,19 @@ unsigned largestBlock(unsigned registers) {
 
 } // namespace
 
+std::string architectureOf(int device, worker::Worker& worker, const std::stop_token& stop) {
+    // The CPU stands in for the first GPU, so that both get the same PTX.
+    const auto devices = worker.devices(stop).value_or(std::vector<run::DeviceInfo>());
+    return std::max(device, 0) < std::ssize(devices) ? devices[std::max(device, 0)].architecture
+                                                     : std::string(compile::portableArchitecture);
+}
+
 Result<compile::Source> readSource(const Project& project) {
     compile::Source source{FS_TRY(compile::languageOf(project.sourcePath)), project.sourcePath, {}};
+    if (!project.generator.empty()) {
+        source.text = FS_TRY(instantiate(project))->source(std::filesystem::path(source.path).extension().string());
+        return source;
+    }
     source.text = FS_TRY(project.sourceText ? Result<std::string>(*project.sourceText) : readFile(project.sourcePath));
     if (source.language == Language::Cuda || source.language == Language::NvvmIr)
         source.text = FS_TRY(decodeText(source.text, source.path));
@@ -47,9 +63,17 @@ Result<Program> loadProgram(const Project& project, worker::Worker& worker, int 
     compile::Source source = FS_TRY(readSource(project));
     Program program;
     program.language = source.language;
+    if (!project.generator.empty()) {
+        program.generated = FS_TRY(instantiate(project));
+        program.generatedSource = source.text;
+    }
     if (source.language != Language::Ptx) {
-        compile::Compiled compiled =
-            FS_TRY(worker.compile(source, FS_TRY(optionsFor(project, worker, device, stop)), stop));
+        const compile::Options options = FS_TRY(optionsFor(project, worker, device, stop));
+        compile::Compiled compiled = FS_TRY(compileSource(source, options, worker, stop));
+        for (std::size_t index = 0; index < compiled.instanceNames.size(); ++index)
+            program.instanceNames[options.instances[index]] = compiled.instanceNames[index];
+        program.compileSeconds = compiled.seconds;
+        program.wasCached = compiled.wasCached;
         program.compiler = std::move(compiled.compiler);
         program.log = std::move(compiled.log);
         source.text = std::move(compiled.ptx);
@@ -72,7 +96,7 @@ Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& prog
     located.compile.lineInfo = true;
     located.compile.architecture = program.module->header.target;
     const compile::Source source = FS_TRY(readSource(located));
-    return ptx::parse(FS_TRY(worker.compile(source, FS_TRY(optionsFor(located, worker, 0, stop)), stop)).ptx,
+    return ptx::parse(FS_TRY(compileSource(source, FS_TRY(optionsFor(located, worker, 0, stop)), worker, stop)).ptx,
                       program.module->fileName);
 }
 
@@ -88,6 +112,13 @@ Result<meter::Analysis> analyse(const Program& program, MeterSettings settings) 
     }
     return meter::analyse(program.module, FS_TRY(meter::CostModel::load(settings.costs)), settings.scheme,
                           settings.skip);
+}
+
+Result<std::size_t> kernelOf(const Program& program, const meter::Analysis& analysis, const run::Launch& launch) {
+    const auto instance = program.instanceNames.find(launch.kernel);
+    return run::findKernel(analysis, program.generated                         ? program.generated->launch().kernel
+                                     : instance != program.instanceNames.end() ? instance->second
+                                                                               : launch.kernel);
 }
 
 Result<meter::MeteredPtx> meteredPtx(const Program& program, const meter::Analysis& analysis,

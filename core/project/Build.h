@@ -17,10 +17,18 @@ struct Program {
     std::vector<std::string> exempt; ///< The functions of TIG's framework and challenge.
     /// Set if the source is metered PTX. `module` is then its recovered original.
     std::shared_ptr<const audit::Stripped> given;
+    generate::InstancePointer generated;
+    std::string generatedSource;
+    std::map<std::string, std::string> instanceNames; ///< A template kernel's mangled name, by how it was asked for.
+    double compileSeconds = 0;
+    bool wasCached = false;
 };
 
 /// The project's source, read and decoded. With TIG's files, it is all of them joined.
 Result<compile::Source> readSource(const Project& project);
+
+/// That of the GPU, or one that most GPUs run if there is none.
+std::string architectureOf(int device, worker::Worker& worker, const std::stop_token& stop = {});
 
 /// Without an architecture in the project, this compiles for GPU number `device`, if there is one.
 Result<Program> loadProgram(const Project& project, worker::Worker& worker, int device = 0,
@@ -32,6 +40,9 @@ Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& prog
 
 /// For metered PTX, settings that are left at their defaults follow the file.
 Result<meter::Analysis> analyse(const Program& program, MeterSettings settings);
+
+/// The function that the launch means.
+Result<std::size_t> kernelOf(const Program& program, const meter::Analysis& analysis, const run::Launch& launch);
 
 /// The PTX with our probes, or with its own if it came with some.
 Result<meter::MeteredPtx> meteredPtx(const Program& program, const meter::Analysis& analysis,

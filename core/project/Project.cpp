@@ -19,11 +19,16 @@ constexpr std::string_view ending = ".fuelscope";
 void forEachField(auto& project, auto visit) {
     visit("/source/path", project.sourcePath);
     visit("/source/text", project.sourceText);
+    visit("/generator/name", project.generator);
+    visit("/generator/set", project.settings);
     visit("/tig/unmetered", project.tig.unmetered);
     visit("/tig/algorithm", project.tig.algorithm);
     visit("/compile/arch", project.compile.architecture);
     visit("/compile/defines", project.compile.defines);
     visit("/compile/include", project.compile.includeFolders);
+    visit("/compile/link", project.compile.modules);
+    visit("/compile/instantiate", project.compile.instances);
+    visit("/compile/nvcc", project.compile.usesNvcc);
     visit("/compile/debug", project.compile.debug);
     visit("/compile/fast_math", project.compile.fastMath);
     visit("/compile/opt", project.compile.optimisation);
@@ -42,19 +47,24 @@ void forEachField(auto& project, auto visit) {
     visit("/launch/block", project.launch.block);
     visit("/launch/shared_bytes", project.launch.sharedBytes);
     visit("/launch/arguments", project.launch.arguments);
+    visit("/launch/globals", project.launch.globals);
     visit("/launch/repeats", project.launch.repeats);
     visit("/launch/time_limit_ms", project.launch.timeLimit);
 }
 
 void mapPaths(Project& project, const auto& map) {
-    project.sourcePath = map(project.sourcePath);
+    if (const auto generator = generate::findGenerator(project.generator); !generator)
+        project.sourcePath = map(project.sourcePath);
+    else
+        (*generator)->mapFiles(project.settings, map);
     for (std::vector<std::string>* paths :
-         {&project.tig.unmetered, &project.tig.algorithm, &project.compile.includeFolders})
+         {&project.tig.unmetered, &project.tig.algorithm, &project.compile.includeFolders, &project.compile.modules})
         std::ranges::transform(*paths, paths->begin(), map);
     if (!std::ranges::contains(meter::CostModel::builtInNames(), project.meter.costs))
         project.meter.costs = map(project.meter.costs);
-    for (std::string& argument : project.launch.arguments)
-        argument = run::mapFilePath(argument, map);
+    for (std::vector<std::string>* specs : {&project.launch.arguments, &project.launch.globals})
+        for (std::string& spec : *specs)
+            spec = run::mapFilePath(spec, map);
 }
 
 template <typename T>
@@ -85,6 +95,12 @@ std::optional<T> fromJson(const Json& json) {
         const std::string text = json.dump();
         const auto extent = run::Extent::parse(json.is_array() ? text.substr(1, text.size() - 2) : text);
         return extent ? std::optional(*extent) : std::nullopt;
+    } else if constexpr (std::is_same_v<T, generate::Settings>) {
+        T settings;
+        for (const auto& item : json.items())
+            settings[item.key()] =
+                item.value().is_string() ? item.value().template get<std::string>() : item.value().dump();
+        return json.is_object() ? std::optional(settings) : std::nullopt;
     } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
         return json.is_array() && std::ranges::all_of(json, &Json::is_string) ? std::optional(json.get<T>())
                                                                               : std::nullopt;
@@ -96,7 +112,7 @@ std::optional<T> fromJson(const Json& json) {
 Result<Project> parseProject(const std::string& bytes, const std::string& path) {
     Json json = FS_TRY(parseStoredJson(bytes, path, "project", formatVersion));
     Project project;
-    std::vector<std::string> known{"/format", "/version", "/description", "/source",
+    std::vector<std::string> known{"/format", "/version", "/description", "/source", "/generator",
                                    "/tig",    "/compile", "/meter",       "/launch"};
     std::string invalid;
     forEachField(project, [&]<typename T>(const char* name, T& field) {
@@ -119,6 +135,10 @@ Result<Project> parseProject(const std::string& bytes, const std::string& path) 
                 if (!std::ranges::contains(known, std::format("/{}/{}", section, field.key())))
                     invalid = std::format("{}/{} is not a setting", section, field.key());
     }
+    if (const auto generated = generatedProject(project.generator))
+        project.sourcePath = generated->sourcePath;
+    else if (!project.generator.empty())
+        invalid = generated.error().toString();
     if (invalid.empty() && project.sourcePath.empty())
         invalid = "source/path is missing";
     if (!invalid.empty())
@@ -139,6 +159,15 @@ Result<std::uint64_t> parseFuelLimit(std::string_view text) {
                     "Write a whole number below 2^64, like 5000 or 1e9.");
 }
 
+Result<Project> generatedProject(std::string_view generator) {
+    const generate::Generator& found = *FS_TRY(generate::findGenerator(generator));
+    return Project{.sourcePath = found.name + found.endings.front(), .generator = found.name};
+}
+
+Result<generate::InstancePointer> instantiate(const Project& project) {
+    return FS_TRY(generate::findGenerator(project.generator))->instantiate(project.settings);
+}
+
 bool isProjectFile(const std::string& path) {
     return lowered(path).ends_with(ending);
 }
@@ -153,10 +182,12 @@ Result<Project> openProject(const std::string& path) {
 
 Result<void> saveProject(const Project& project, const std::string& path) {
     Project stored = project;
+    if (!project.generator.empty())
+        stored.sourcePath.clear();
     mapPaths(stored, [&](const std::string& own) { return relativeToFile(own, path); });
     Json json = storedJson("project", formatVersion);
     forEachField(stored, [&](const char* name, const auto& field) {
-        if (const Json value = toJson(field); !value.is_null() && value != Json::array())
+        if (const Json value = toJson(field); !value.empty() && value != "")
             json[Json::json_pointer(name)] = value;
     });
     return writeFile(path, printStoredJson(json));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile/Options.h"
+#include "generate/Generator.h"
 #include "meter/Signature.h"
 #include "run/Launch.h"
 
@@ -33,12 +34,18 @@ struct Project {
     compile::Options compile = {};
     MeterSettings meter = {};
     run::Launch launch = {};
+    /// If it is set, it writes the source, and `sourcePath` only names that in messages.
+    std::string generator = {};
+    generate::Settings settings = {};
 
     bool operator==(const Project&) const = default;
 };
 
 /// A number such as 1000000 or 1e9.
 Result<std::uint64_t> parseFuelLimit(std::string_view text);
+
+Result<Project> generatedProject(std::string_view generator);
+Result<generate::InstancePointer> instantiate(const Project& project);
 
 bool isProjectFile(const std::string& path);
 

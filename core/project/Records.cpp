@@ -1,6 +1,7 @@
 #include "project/Records.h"
 
 #include "audit/Claims.h"
+#include "project/Running.h"
 #include "ptx/Parser.h"
 #include "support/Files.h"
 
@@ -10,12 +11,14 @@
 namespace fuelscope::project {
 namespace {
 
-Result<std::vector<std::string>> hashInputs(const std::vector<std::string>& specs) {
+/// What a preparation fills counts by that kernel's own inputs.
+std::vector<std::string> hashInputs(const run::RunJob& job) {
     std::vector<std::string> hashes;
-    for (const std::string& spec : specs) {
-        const run::Argument argument = FS_TRY(run::parseArgument(spec));
-        hashes.push_back(sha256(argument.isBuffer() ? run::initialBytes(argument) : argument.bytes));
-    }
+    for (const run::Argument& argument : job.arguments)
+        hashes.push_back(sha256(argument.isBuffer() && argument.fill != run::Fill::Unset ? run::initialBytes(argument)
+                                                                                         : argument.bytes));
+    for (const run::GlobalValue& global : job.globalValues)
+        hashes.push_back(sha256(global.bytes));
     return hashes;
 }
 
@@ -43,13 +46,15 @@ Result<meter::Analysis> analyseRecorded(const audit::Receipt& receipt) {
 Result<audit::Manifest> recordBuild(const Project& project, const Program& program, const meter::Analysis& analysis) {
     audit::Manifest manifest = audit::manifestOf(analysis);
     manifest.source = std::filesystem::path(project.sourcePath).filename();
-    manifest.sourceSha256 = sha256(project.sourceText ? *project.sourceText : FS_TRY(readFile(project.sourcePath)));
+    manifest.sourceSha256 = sha256(program.generated    ? FS_TRY(readSource(project)).text
+                                   : project.sourceText ? *project.sourceText
+                                                        : FS_TRY(readFile(project.sourcePath)));
     manifest.compiler = program.compiler;
     if (!program.compiler.empty()) {
         compile::Options used = project.compile;
         used.architecture = program.module->header.target;
         used.fastMath |= !project.tig.unmetered.empty();
-        manifest.options = audit::spellOptions(used);
+        manifest.options = compile::spellOptions(used);
     }
     manifest.fuelLimit = program.given ? audit::readClaims(*program.given).fuelLimit : project.meter.fuelLimit;
     return manifest;
@@ -69,9 +74,10 @@ Result<audit::Receipt> recordRun(const Project& project, const Program& program,
                         "Strip it, and run the original.");
     if (result.status != run::Status::Ok)
         return badInput(std::format("there is no receipt for a run that ended as {}", run::nameOf(result.status)));
-    const run::Launch& launch = project.launch;
+    const meter::MeteredPtx noProbes;
+    const run::RunJob job = FS_TRY(prepare({program, analysis, noProbes}, project.launch)).job;
+    const run::Launch& launch = job.launch;
     audit::Manifest manifest = FS_TRY(recordBuild(project, program, analysis));
-    std::vector<std::string> inputs = FS_TRY(hashInputs(launch.arguments));
     return audit::Receipt{std::move(manifest),
                           program.module->text,
                           analysis.costs.toTable(),
@@ -81,7 +87,10 @@ Result<audit::Receipt> recordRun(const Project& project, const Program& program,
                           {launch.block.x, launch.block.y, launch.block.z},
                           launch.sharedBytes,
                           launch.arguments,
-                          std::move(inputs),
+                          launch.globals,
+                          project.generator,
+                          project.settings,
+                          hashInputs(job),
                           *result.fuel,
                           hex64(*result.signature),
                           hashOutputs(result)};
@@ -114,16 +123,20 @@ Result<Rerun> rerun(const audit::Receipt& receipt, worker::Worker& worker, int d
     const auto extent = [](const std::array<std::uint32_t, 3>& sizes) {
         return run::Extent{sizes[0], sizes[1], sizes[2]};
     };
-    const run::Launch launch{
-        receipt.kernel, extent(receipt.grid), extent(receipt.block), receipt.sharedBytes, receipt.arguments, 1,
-        timeLimit};
-    run::RunJob job =
-        FS_TRY(run::prepareRun(analysis, FS_TRY(meter::instrument(analysis, {receipt.manifest.fuelLimit})), launch));
+    const run::Launch launch{receipt.kernel,      extent(receipt.grid), extent(receipt.block),
+                             receipt.sharedBytes, receipt.arguments,    1,
+                             timeLimit,           receipt.globals};
+    Program program;
+    if (!receipt.generator.empty())
+        program.generated = FS_TRY(FS_TRY(generate::findGenerator(receipt.generator))->instantiate(receipt.settings));
+    const meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, {receipt.manifest.fuelLimit}));
+    run::RunJob job = FS_TRY(prepare({program, analysis, metered}, launch, stop)).job;
     job.device = device;
     // First, so that a buffer too large for the GPU is refused before it is made here.
-    const run::RunResult result = FS_TRY(worker.run(std::move(job), stop));
+    const run::RunResult result = FS_TRY(worker.run(job, stop));
     outcome.device = result.device;
-    requireEach("input", receipt.inputSha256, FS_TRY(hashInputs(receipt.arguments)));
+    outcome.caveats = result.caveats;
+    requireEach("input", receipt.inputSha256, hashInputs(job));
     require("the status", "ok", run::nameOf(result.status));
     if (result.status == run::Status::Ok) {
         require("the fuel", receipt.fuel, *result.fuel);

@@ -18,6 +18,7 @@ Result<audit::Receipt> recordRun(const Project& project, const Program& program,
 struct Rerun {
     std::string device;
     std::vector<std::string> mismatches; ///< None if the receipt holds.
+    std::vector<std::string> caveats;    ///< Where the CPU and a GPU may differ.
 };
 
 /// Meters the receipt's PTX anew, launches it, and compares everything that the receipt states.

@@ -22,7 +22,7 @@ Result<void> append(std::string& joined, const std::string& path, const std::str
     if (const auto match = lineDirective.match(content); origin == Origin::Algorithm && match.hasMatch())
         return badInput("an algorithm may not use #line, which could pass its code off as the challenge's",
                         {path, static_cast<std::uint32_t>(content.first(match.capturedStart()).count('\n') + 1)});
-    joined += std::format("#line 1 \"{}\"\n{}\n\n", replaced(replaced(path, "\\", "\\\\"), "\"", "\\\""), text);
+    joined += compile::lineDirective(path) + text + "\n\n";
     return {};
 }
 

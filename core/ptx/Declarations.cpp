@@ -26,7 +26,7 @@ bool isStateSpace(std::string_view directive) {
 Variable parseSpecifiers(Scanner& scanner) {
     Variable variable;
     if (scanner.acceptDirective(".align"))
-        scanner.expectInteger("an alignment");
+        variable.alignment = std::max(scanner.expectInteger("an alignment"), 1UL);
     if (!isStateSpace(scanner.peekDirective()))
         scanner.unexpected("a state space, such as .param");
     variable.space = scanner.directive().substr(1);
@@ -34,7 +34,7 @@ Variable parseSpecifiers(Scanner& scanner) {
     while (scanner.peek() == '.') {
         const std::string_view specifier = scanner.directive().substr(1);
         if (specifier == "align") {
-            scanner.expectInteger("an alignment");
+            variable.alignment = std::max(scanner.expectInteger("an alignment"), 1UL);
         } else if (specifier == "attribute") {
             scanner.skipBracketed('(', ')');
         } else if (specifier == "v2" || specifier == "v4" || specifier == "v8") {
@@ -44,6 +44,7 @@ Variable parseSpecifiers(Scanner& scanner) {
         }
     }
     variable.bytes = lanes * sizeOfType(variable.type);
+    variable.alignment = std::max(variable.alignment, variable.bytes);
     variable.isArray = lanes > 1;
     return variable;
 }
@@ -51,8 +52,12 @@ Variable parseSpecifiers(Scanner& scanner) {
 Variable parseDeclarator(Scanner& scanner, Variable variable) {
     variable.offset = scanner.offset();
     variable.name = scanner.expectName("a name");
-    if (scanner.peek() == '<')
+    if (scanner.peek() == '<') {
+        Scanner inside = scanner;
+        inside.take(1);
+        variable.range = parseInteger(inside.name()).value_or(0);
         scanner.skipBracketed('<', '>');
+    }
     while (scanner.peek() == '[') {
         Scanner inside = scanner;
         inside.take(1);

@@ -53,7 +53,10 @@ struct Variable {
     std::string space; ///< Without the dot, like `type`.
     std::string type;
     std::uint64_t bytes = 0;
+    std::uint64_t alignment = 1;
+    std::uint64_t range = 0; ///< The 9 of `%r<9>`.
     bool isArray = false;
+    bool isExternal = false;
     std::uint32_t offset = 0; ///< Of its name in the text.
 };
 

@@ -55,7 +55,7 @@ private:
         if (startsVariable(m_scanner.peekDirective())) {
             m_part.needsLinking |= isExternal && m_scanner.peekDirective() != ".shared";
             for (Variable& variable : parseVariables(m_scanner))
-                m_part.variables.push_back(std::move(variable));
+                m_part.variables.emplace_back(std::move(variable)).isExternal = isExternal;
             return;
         }
         Function function;

@@ -1,7 +1,7 @@
 #include "run/Argument.h"
 
 #include "ptx/Operands.h"
-#include "run/Npy.h"
+#include "run/BufferFiles.h"
 #include "support/Files.h"
 
 #include <algorithm>
@@ -43,7 +43,7 @@ Result<Argument> parseFile(ElementType type, std::optional<std::uint64_t> count,
         return badInput(std::format("the file holds {}, which is not {} of {}", counted(bytes.size(), "byte"),
                                     count ? counted(*count, "element") : "a number of elements", nameOf(type)),
                         {path});
-    return Argument{type, Fill::File, held, 0, std::move(bytes)};
+    return Argument{type, Fill::Given, held, 0, std::move(bytes)};
 }
 
 Result<Argument> parseBuffer(ElementType type, std::string_view size, std::string_view source) {
@@ -125,7 +125,7 @@ std::string initialBytes(const Argument& buffer) {
     if (buffer.fill == Fill::Random)
         return makeRandom(buffer.type, buffer.count, buffer.seed);
     const std::size_t size = buffer.count * sizeOf(buffer.type);
-    std::string bytes = buffer.bytes;
+    std::string bytes = buffer.fill == Fill::Unset ? std::string(1, 0) : buffer.bytes;
     bytes.reserve(size);
     while (bytes.size() < size)
         bytes.append(bytes, 0, size - bytes.size());

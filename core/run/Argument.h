@@ -7,7 +7,13 @@
 
 namespace fuelscope::run {
 
-enum class Fill : std::uint8_t { Scalar, Constant, Iota, Random, File };
+enum class Fill : std::uint8_t { Scalar, Constant, Iota, Random, Given, Unset };
+
+enum class Role : std::uint8_t {
+    Result,
+    UnorderedResult, ///< Threads append to it in any order, so it is sorted before it is looked at.
+    Input,           ///< The kernel never writes it, so it is neither restored nor read back.
+};
 
 /// One kernel argument: a value, or a buffer and how to fill it.
 struct Argument {
@@ -15,9 +21,12 @@ struct Argument {
     Fill fill = Fill::Scalar;
     std::uint64_t count = 1;
     std::uint64_t seed = 0;
-    std::string bytes = {}; ///< The value, the constant, or the file's elements.
+    std::string bytes = {}; ///< The value, the constant, or all the elements.
+    Role role = Role::Result;
 
     bool isBuffer() const { return fill != Fill::Scalar; }
+    bool isReadBack() const { return isBuffer() && role != Role::Input; }
+    std::uint64_t byteCount() const { return isBuffer() ? count * sizeOf(type) : bytes.size(); }
 };
 
 /// Reads `u32=7`, `{f32=1,u8=2}` for a struct, or `u32[64]=` with `zeros`, `iota`, `random:SEED`, `fill:V` or `@FILE`.

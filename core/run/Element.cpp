@@ -111,6 +111,19 @@ std::string formatElement(ElementType type, std::string_view buffer, std::size_t
     return std::format("{:0{}x}", bits, 2 * sizeOf(type));
 }
 
+double valueOf(ElementType type, std::string_view buffer, std::size_t index) {
+    return withType(type, [&]<typename T>(T) { return static_cast<double>(Plain<T>(load<T>(buffer, index))); });
+}
+
+void sortElements(ElementType type, std::string& buffer) {
+    std::vector<std::uint64_t> values(buffer.size() / sizeOf(type));
+    for (std::size_t index = 0; index < values.size(); ++index)
+        std::memcpy(&values[index], &buffer[index * sizeOf(type)], sizeOf(type));
+    std::ranges::sort(values);
+    for (std::size_t index = 0; index < values.size(); ++index)
+        std::memcpy(&buffer[index * sizeOf(type)], &values[index], sizeOf(type));
+}
+
 std::string makeIota(ElementType type, std::uint64_t count) {
     return withType(type, [&]<typename T>(T) { return generate<T>(count, std::identity()); });
 }

@@ -21,6 +21,10 @@ std::optional<ElementType> elementTypeNamed(std::string_view name);
 Result<std::string> parseElement(ElementType type, std::string_view text);
 std::string formatElement(ElementType type, std::string_view buffer, std::size_t index, bool hex = false);
 
+double valueOf(ElementType type, std::string_view buffer, std::size_t index);
+/// For integers.
+void sortElements(ElementType type, std::string& buffer);
+
 /// 0, 1, 2 and so on. Narrow integers wrap.
 std::string makeIota(ElementType type, std::uint64_t count);
 /// Element i comes from output i of SplitMix64. Integers take its low bits; floats lie in [0, 1).

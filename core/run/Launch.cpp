@@ -34,4 +34,21 @@ Result<Extent> Extent::parse(std::string_view text) {
     return Extent{sizes[0], sizes[1], sizes[2]};
 }
 
+Result<void> checkShape(const Launch& launch, const ShapeLimits& most) {
+    const auto sizes = std::to_array<std::tuple<const char*, std::uint64_t, std::uint64_t>>({
+        {"the block's number of threads", launch.block.volume(), most.threads},
+        {"the block's z size", launch.block.z, most.blockDepth},
+        {"the grid's x size", launch.grid.x, most.grid.x},
+        {"the grid's y size", launch.grid.y, most.grid.y},
+        {"the grid's z size", launch.grid.z, most.grid.z},
+        {"the dynamic shared memory, in bytes,", launch.sharedBytes, most.sharedBytes},
+    });
+    for (const auto& [what, asked, limit] : sizes)
+        if (asked > limit)
+            return badInput(std::format("{} is {}, and the limit here is {}", what, grouped(asked), grouped(limit)));
+    if (launch.threads() == 0)
+        return badInput("the launch has no threads");
+    return {};
+}
+
 } // namespace fuelscope::run

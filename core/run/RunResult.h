@@ -2,6 +2,7 @@
 
 #include "run/Element.h"
 
+#include <chrono>
 #include <vector>
 
 namespace fuelscope::run {
@@ -12,11 +13,14 @@ struct DeviceInfo {
     std::string architecture;
     std::uint64_t memoryBytes = 0;
     int multiprocessors = 0;
+    std::string driver = {};
 };
 
 enum class Status : std::uint8_t { Ok, OutOfFuel, Fault, Timeout };
 
 std::string_view nameOf(Status status);
+std::string outOfFuelMessage(std::uint64_t limit);
+std::string timeoutMessage(std::chrono::milliseconds limit);
 
 /// How one form of the kernel, plain or metered, ran.
 struct Measurement {
@@ -36,6 +40,8 @@ struct Difference {
     std::string toString() const;
 };
 
+std::optional<Difference> findDifference(ElementType type, std::string_view plain, std::string_view metered);
+
 /// A buffer after the metered launch.
 struct BufferResult {
     std::uint32_t argument = 0;
@@ -45,6 +51,25 @@ struct BufferResult {
     Sum sum;
     std::string bytes; ///< Its first elements, or all of them if they were asked for.
     std::optional<Difference> firstDifference;
+};
+
+/// Whether a result is right.
+struct Verdict {
+    bool passed = false;
+    std::string message;
+};
+
+/// What one launch gets done.
+struct Work {
+    double items = 0;
+    std::string unit = {};
+};
+
+/// A block that ran more often in one launch than in another.
+struct MovedBlock {
+    std::uint32_t block = 0; ///< Its module-wide number.
+    std::uint64_t least = 0;
+    std::uint64_t most = 0;
 };
 
 struct RunResult {
@@ -60,10 +85,18 @@ struct RunResult {
     Measurement metered;
     std::vector<BufferResult> buffers;
     std::vector<std::uint64_t> blockCounts; ///< By module-wide block number, from a profiling build.
+    std::vector<MovedBlock> movedBlocks;
     std::string printed;
+    bool comparedWithPlain = false;
+    /// Set on the CPU, whose time says nothing about a GPU's. `plain` and `metered` are then empty.
+    std::optional<double> replaySeconds;
+    std::vector<std::string> caveats; ///< Where a GPU may give other values than the CPU.
+    std::optional<Verdict> verdict;   ///< A generator's.
+    Work work;
     bool spoiltDevice = false; ///< The process that ran it cannot launch again.
 
     bool buffersMatch() const;
+    bool passed() const { return status == Status::Ok && buffersMatch() && (!verdict || verdict->passed); }
     double overhead() const { return metered.median() / plain.median(); }
 };
 

@@ -11,6 +11,8 @@ inline constexpr std::size_t inputBytes = inputMegabytes << 20;
 inline constexpr std::size_t nestedScopes = 256;
 /// In one function, counting a table once for each `brx.idx` that uses it.
 inline constexpr std::size_t jumpTableEntries = 4'000'000;
+inline constexpr unsigned unroll = 12;
+inline constexpr std::size_t configurations = 4096;
 inline constexpr std::uint64_t price = 1'000'000'000'000;
 inline constexpr std::chrono::milliseconds compileTime = std::chrono::seconds(120);
 inline constexpr std::chrono::milliseconds launchTime = std::chrono::seconds(30);

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <format>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 namespace fuelscope {
 
@@ -19,7 +20,14 @@ Result<ToolOutput> runTool(const ToolRun& run, const std::stop_token& stop) {
         arguments << toQt(argument);
 
     QProcess process;
-    process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+    process.setChildProcessModifier([] {
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    });
+    if (!run.folder.empty()) {
+        process.setWorkingDirectory(toQt(run.folder));
+        process.setEnvironment(QProcess::systemEnvironment() << "TMPDIR=" + toQt(run.folder));
+    }
     process.start(toQt(run.program), arguments);
     if (!process.waitForStarted())
         return missing(std::format("cannot start {}: {}", name, process.errorString().toStdString()));
@@ -30,7 +38,7 @@ Result<ToolOutput> runTool(const ToolRun& run, const std::stop_token& stop) {
     while (!process.waitForFinished(pollInterval.count()) && process.state() != QProcess::NotRunning) {
         if (!stop.stop_requested() && !deadline.hasExpired())
             continue;
-        process.kill();
+        kill(-static_cast<pid_t>(process.processId()), SIGKILL); // With all that it has started.
         process.waitForFinished();
         if (stop.stop_requested())
             return cancelled();

@@ -14,6 +14,7 @@ struct ToolRun {
     std::vector<std::string> arguments = {}; ///< Passed as they are: no shell sees them.
     std::string input = {};
     std::chrono::milliseconds timeLimit = {};
+    std::string folder = {}; ///< To run in, and for its temporary files.
 };
 
 struct ToolOutput {

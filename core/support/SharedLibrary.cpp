@@ -1,8 +1,18 @@
 #include "support/SharedLibrary.h"
 
 #include <dlfcn.h>
+#include <filesystem>
 
 namespace fuelscope {
+
+std::string ownPrefix() {
+    static const std::string prefix = [] {
+        Dl_info self{};
+        dladdr(reinterpret_cast<void*>(&ownPrefix), &self);
+        return std::filesystem::weakly_canonical(self.dli_fname).parent_path().parent_path().string();
+    }();
+    return prefix;
+}
 
 Result<SharedLibrary> SharedLibrary::open(const std::string& path) {
     SharedLibrary library;

@@ -6,6 +6,9 @@
 
 namespace fuelscope {
 
+/// The folder above the one that holds this library. The worker, and what a package brings along, are found from it.
+std::string ownPrefix();
+
 /// A library that is loaded at run time, and stays loaded: NVIDIA's do not survive being unloaded.
 class SharedLibrary {
 public:

@@ -56,6 +56,14 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
     return result.append(text);
 }
 
+std::string csvCell(std::string text, char separator) {
+    if (!text.empty() && std::string_view("=+-@\t\r").contains(text[0]))
+        text.insert(0, 1, '\'');
+    return text.find_first_of({separator, '"', '\n', '\r'}) == std::string::npos
+               ? text
+               : '"' + replaced(text, "\"", "\"\"") + '"';
+}
+
 std::string hex64(std::uint64_t value) {
     return std::format("0x{:016x}", value);
 }

@@ -15,6 +15,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
+/// Quoted if it has to be. What a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csvCell(std::string text, char separator = ',');
+
 /// "0x" and 16 digits.
 std::string hex64(std::uint64_t value);
 /// "1,234,567"

@@ -3,6 +3,7 @@
 #include "compile/Options.h"
 #include "run/RunJob.h"
 #include "run/RunResult.h"
+#include "run/replay/Trace.h"
 
 #include <QDataStream>
 #include <QIODevice>
@@ -20,7 +21,7 @@ struct CompileRequest {
 
 struct DevicesRequest {};
 
-using Request = std::variant<CompileRequest, DevicesRequest, run::RunJob>;
+using Request = std::variant<CompileRequest, DevicesRequest, run::RunJob, run::replay::TraceJob>;
 
 namespace detail {
 
@@ -30,12 +31,15 @@ template <template <typename...> typename Template, typename... Arguments>
 inline constexpr bool isA<Template<Arguments...>, Template> = true;
 
 template <typename T>
+concept isFlat = std::ranges::contiguous_range<T> && std::is_trivially_copyable_v<typename T::value_type>;
+
+template <typename T>
 void put(QDataStream& out, const T& value) {
     if constexpr (std::is_trivially_copyable_v<T>) {
         out.writeRawData(reinterpret_cast<const char*>(&value), sizeof value);
-    } else if constexpr (std::is_same_v<T, std::string>) {
+    } else if constexpr (isFlat<T>) {
         put(out, value.size());
-        out.writeRawData(value.data(), std::ssize(value));
+        out.writeRawData(reinterpret_cast<const char*>(value.data()), std::span(value).size_bytes());
     } else if constexpr (isA<T, std::vector>) {
         put(out, value.size());
         for (const auto& element : value)
@@ -59,9 +63,9 @@ T take(QDataStream& in) {
     T value{};
     if constexpr (std::is_trivially_copyable_v<T>) {
         in.readRawData(reinterpret_cast<char*>(&value), sizeof value);
-    } else if constexpr (std::is_same_v<T, std::string>) {
+    } else if constexpr (isFlat<T>) {
         value.resize(take<std::size_t>(in));
-        in.readRawData(value.data(), std::ssize(value));
+        in.readRawData(reinterpret_cast<char*>(value.data()), std::span(value).size_bytes());
     } else if constexpr (isA<T, std::vector>) {
         value.resize(take<std::size_t>(in));
         for (auto& element : value)

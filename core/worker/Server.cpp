@@ -1,8 +1,8 @@
 #include "worker/Server.h"
 
 #include "compile/Frontends.h"
+#include "run/Devices.h"
 #include "run/gpu/Driver.h"
-#include "run/gpu/GpuRun.h"
 #include "worker/Messages.h"
 
 #include <cstdio>
@@ -17,7 +17,8 @@ struct Answer {
         return encode((isCuda ? compile::compileWithNvrtc : compile::compileWithNvvm)(request.source, request.options));
     }
     QByteArray operator()(DevicesRequest /*request*/) const { return encode(run::gpu::listDevices()); }
-    QByteArray operator()(const run::RunJob& job) const { return encode(run::gpu::runOnGpu(job)); }
+    QByteArray operator()(run::RunJob job) const { return encode(run::runOnDevice(std::move(job))); }
+    QByteArray operator()(const run::replay::TraceJob& job) const { return encode(run::replay::trace(job)); }
 };
 
 } // namespace

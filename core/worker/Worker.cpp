@@ -1,6 +1,8 @@
 #include "worker/Worker.h"
 
 #include "support/Process.h"
+#include "support/QtText.h"
+#include "support/SharedLibrary.h"
 #include "worker/Messages.h"
 
 #include <QDeadlineTimer>
@@ -12,6 +14,7 @@
 #include <format>
 #include <future>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 namespace fuelscope::worker {
 
@@ -46,8 +49,11 @@ public:
 private:
     Result<void> start() {
         m_process = std::make_unique<QProcess>();
-        m_process->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
-        const QString program = QFileInfo("/proc/self/exe").canonicalPath() + "/fuelscope-worker";
+        m_process->setChildProcessModifier([] {
+            setpgid(0, 0); // Ctrl+C is for its owner to act on.
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+        });
+        const QString program = toQt(ownPrefix() + "/bin/fuelscope-worker");
         m_process->start(program, QStringList());
         if (!m_process->waitForStarted())
             return missing(
@@ -117,6 +123,11 @@ Result<run::RunResult> Worker::run(run::RunJob job, const std::stop_token& stop)
     return m_connection->ask<run::RunResult>(
         std::move(job), "running the kernel", timeLimit, stop,
         [](const Result<run::RunResult>& result) { return !result || result->spoiltDevice; });
+}
+
+Result<run::replay::Trace> Worker::trace(run::replay::TraceJob job, const std::stop_token& stop) {
+    const auto timeLimit = limits::compileTime + 10 * job.run.launch.timeLimit;
+    return m_connection->ask<run::replay::Trace>(std::move(job), "tracing", timeLimit, stop);
 }
 
 } // namespace fuelscope::worker

@@ -3,6 +3,7 @@
 #include "compile/Options.h"
 #include "run/RunJob.h"
 #include "run/RunResult.h"
+#include "run/replay/Trace.h"
 
 #include <memory>
 #include <stop_token>
@@ -22,8 +23,11 @@ public:
     /// The options' architecture must be set.
     Result<compile::Compiled> compile(const compile::Source& source, const compile::Options& options,
                                       const std::stop_token& stop = {});
+    /// The GPUs. There is at least one, or else an error says why not.
     Result<std::vector<run::DeviceInfo>> devices(const std::stop_token& stop = {});
     Result<run::RunResult> run(run::RunJob job, const std::stop_token& stop = {});
+
+    Result<run::replay::Trace> trace(run::replay::TraceJob job, const std::stop_token& stop = {});
 
 private:
     class Connection;

@@ -14,4 +14,13 @@ void measureInstrumenting(const std::string& ptxFile);
 /// How quickly the window opens and scrolls a file, and follows an edit.
 void measureWindow(const std::string& ptxFile);
 
+/// Whether three sweeps in the window name the same winner.
+void measureTuning();
+/// Each generator's rate, beside what bounds it.
+void measureProgPow();
+void measureMq();
+void measureField();
+/// Thread-instructions a second on the CPU.
+void measureReplay();
+
 } // namespace fuelscope::bench

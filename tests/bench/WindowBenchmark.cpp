@@ -4,6 +4,7 @@
 #include <QElapsedTimer>
 #include <QScrollBar>
 
+#include <QLabel>
 #include <print>
 #include <random>
 #include <sys/resource.h>
@@ -86,6 +87,23 @@ void measureWindow(const std::string& ptxFile) {
         test::WindowDriver::waitUntil([&] { return window.session.isBuilding(); });
         return millisecondsOf([&] { window.settle(); });
     });
+}
+
+void measureTuning() {
+    test::WindowDriver window;
+    for (const auto& [input, axes] : {std::pair{"mq", "unroll=1..10"}, {"polynomial", "UNROLL=1,2,4,8,16,32"}}) {
+        window.load(input);
+        window.press("Ctrl+6");
+        window.type("Vary", axes);
+        for (int repeat = 0; repeat < 3; ++repeat) {
+            const double milliseconds = millisecondsOf([&] {
+                window.press("Return");
+                window.settle();
+            });
+            std::println("| {} | {:.1f} s | {} |", input, milliseconds / 1000,
+                         window.named<QLabel>("sweepSummary").text().toStdString());
+        }
+    }
 }
 
 } // namespace fuelscope::bench

@@ -1,4 +1,5 @@
 #include "bench/Benchmarks.h"
+#include "support/Running.h"
 #include "support/WindowDriver.h"
 
 #include <iostream>
@@ -6,18 +7,23 @@
 int main(int count, char** words) {
     using namespace fuelscope::bench;
     const fuelscope::test::HeadlessApplication application(count, words);
+    fuelscope::test::testedDevice = 0;
     const std::string name = count > 1 ? words[1] : "";
     const std::string argument = count > 2 ? words[2] : "";
-    if (name == "overhead") {
-        measureOverhead(argument);
-    } else if (name == "stopping") {
-        measureStopping();
-    } else if (name == "instrument" && !argument.empty()) {
-        measureInstrumenting(argument);
-    } else if (name == "window" && !argument.empty()) {
-        measureWindow(argument);
-    } else {
-        std::cerr << "Usage: fuelscope-bench overhead [ARCH] | stopping | instrument FILE.ptx | window FILE.ptx\n";
+    const std::map<std::string, std::function<void()>> benchmarks{
+        {"overhead", [&] { measureOverhead(argument); }},
+        {"stopping", measureStopping},
+        {"instrument", [&] { measureInstrumenting(argument); }},
+        {"window", [&] { measureWindow(argument); }},
+        {"progpow", measureProgPow},
+        {"mq", measureMq},
+        {"field", measureField},
+        {"replay", measureReplay},
+        {"tuning", measureTuning}};
+    if (!benchmarks.contains(name) || (argument.empty() && (name == "instrument" || name == "window"))) {
+        std::cerr << "Usage: fuelscope-bench overhead [ARCH] | stopping | progpow | mq | field | replay | tuning | "
+                     "instrument FILE.ptx | window FILE.ptx\n";
         return 2;
     }
+    benchmarks.at(name)();
 }

@@ -92,19 +92,21 @@ private Q_SLOTS:
                                                 {"run", m_sample},
                                                 {"run", m_sample, "--grid", "1", "--block", "64", "--arg", "u32=1"}})
             QVERIFY2(call(arguments).status == 2, qPrintable(arguments.join(' ')));
-        for (const char* command :
-             {"inspect", "instrument", "compile", "devices", "run", "verify", "strip", "diff", "rerun"})
+        for (const char* command : {"inspect", "instrument", "compile", "devices", "run", "verify", "strip", "diff",
+                                    "rerun", "generate", "sweep", "trace", "doctor"})
             FS_VERIFY_CONTAINS(call({command, "--help"}).output, std::string("Examples:\n  fuelscope-cli ") + command);
     }
 
     void whatIsMissingExitsWithThree() {
         const QStringList bare{"CUDA_VISIBLE_DEVICES=", "FUELSCOPE_CUDA_HOME=" + m_folder.path()};
-        const Reply run = call({"run", m_sample, "--grid", "1", "--block", "64", "--arg", "u32[64]=zeros"}, bare);
+        const Reply run =
+            call({"run", m_sample, "--grid", "1", "--block", "64", "--arg", "u32[64]=zeros", "--device", "0"}, bare);
         QCOMPARE(run.status, 3);
         FS_VERIFY_CONTAINS(run.errors, "no GPU");
         QCOMPARE(call({"inspect", "resources/examples/collatz.cu"}, bare).status, 3);
         QCOMPARE(call({"inspect", m_sample}, bare).status, 0);
-        QCOMPARE(call({"devices", "--json"}, bare).json["devices"], QJsonArray());
+        QCOMPARE(call({"devices", "--json"}, bare).json["devices"][0]["index"], "cpu");
+        FS_VERIFY_CONTAINS(call({"doctor"}, bare).output, "Needed for .cu files, progpow and mq. Install the toolkit");
     }
 
     void auditsAMeteredFile() {
@@ -130,16 +132,46 @@ private Q_SLOTS:
             QCOMPARE(call({"verify", "tests/data/tig/" + name + ".ptx"}).status, 1);
     }
 
-    void runsOnAGpu() {
-        if (!sharedWorker().devices())
-            QSKIP("there is no GPU");
+    void aReceiptHoldsUntilItIsChanged() {
+        const QString receipt = "tests/data/formats/receipt-1.json";
+        QCOMPARE(call({"rerun", receipt}).status, 0);
+        const QString forged = m_folder.filePath("forged.json");
+        must(writeFile(forged.toStdString(), replaced(must(readFile(receipt.toStdString())), "754", "753")));
+        FS_VERIFY_CONTAINS(call({"rerun", forged, "--device", "cpu"}).output, "the receipt has 753, and this run 754");
+    }
+
+    void generatesRunsAndSweeps() {
+        const QString project = m_folder.filePath("mq.fuelscope");
+        const QString receipt = m_folder.filePath("mq.json");
+        const Reply made = call({"generate", "mq", "--set", "variables=16", "--set", "equations=12", "--set",
+                                 "unroll=3", "-o", project, "--json"});
+        QVERIFY(made.json["solutions"].toArray().contains(made.json["planted"]));
+        const Reply ran =
+            call({"run", project, "--json", "--receipt", receipt, "--save", "0=" + m_folder.filePath("count.csv")});
+        QCOMPARE(ran.json["verdict"]["passed"], true);
+        QCOMPARE(must(readFile(m_folder.filePath("count.csv").toStdString())),
+                 std::format("index,value\n0,{}\n", made.json["solutions"].toArray().size()));
+        QCOMPARE(call({"rerun", receipt, "--device", "cpu"}).status, 0);
+        const Reply swept = call({"sweep", project, "--vary", "unroll=2,4,13", "--rank", "fuel", "--json"});
+        QCOMPARE(swept.json["best"], QJsonArray{1});
+        QCOMPARE(swept.json["rows"][2]["status"], "invalid");
+        QCOMPARE(call({"generate", "mq", "--set", "unroll=0"}).status, 2);
+        QCOMPARE(call({"trace", m_sample, "--grid", "1", "--block", "64", "--arg", "u32[64]=zeros", "--other-thread",
+                       "63", "--json"})
+                     .json["parting"]["step"],
+                 1);
+    }
+
+    /// On a GPU if there is one.
+    void runs() {
         QStringList arguments{"run",   m_sample,        "--grid",  "1",     "--block", "64",
                               "--arg", "u32[64]=zeros", "--costs", "count", "--json"};
         const Reply reply = call(arguments);
         QCOMPARE(reply.status, 0);
         QCOMPARE(reply.json["fuel"], 754);
         QCOMPARE(reply.json["buffers"][0]["sum"], 3352);
-        QVERIFY(reply.json["time_ms"]["plain"].toDouble() > 0 && reply.json["time_ms"]["metered"].toDouble() > 0);
+        for (const char* form : {"plain", "metered"})
+            QCOMPARE(reply.json["time_ms"][form].toDouble() > 0, sharedWorker().devices().has_value());
         const Reply starved = call(arguments << "--fuel-limit" << "753");
         QCOMPARE(starved.status, 1);
         QCOMPARE(starved.json["status"], "out-of-fuel");

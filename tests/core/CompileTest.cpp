@@ -1,3 +1,4 @@
+#include "compile/Cache.h"
 #include "compile/Diagnostics.h"
 #include "compile/SourceMap.h"
 #include "support/Files.h"
@@ -37,6 +38,84 @@ private Q_SLOTS:
                                "sqrt.rn.ftz.f32");
             QCOMPARE(must(load(name, text, {"compute_90"})).module->header.target, "sm_90");
         }
+    }
+
+    void everyOptionHasItsEffectOnNvvmIr() {
+        const std::string ir = must(readFile(dataPath("sources/options.ll")));
+        const auto ptxWith = [&](compile::Options options) {
+            options.architecture = "sm_80";
+            options.modules = {dataPath("sources/helper.ll")};
+            return must(load("k.ll", ir, options)).module->text;
+        };
+        const std::string usual = ptxWith({});
+        for (const auto& [options, mark] : std::initializer_list<std::pair<compile::Options, const char*>>{
+                 {{.debug = true}, "call.uni"},
+                 {{.optimisation = 0}, "call.uni"},
+                 {{.flushDenormals = true}, ".ftz"},
+                 {{.preciseDivision = false}, "div.full"},
+                 {{.preciseSquareRoot = false}, "sqrt.approx"},
+                 {{.contractToFma = false}, "mul.rn"}}) {
+            FS_VERIFY_CONTAINS(ptxWith(options), mark);
+            QVERIFY2(!usual.contains(mark), mark);
+        }
+        FS_VERIFY_CONTAINS(errorOf(load("k.ll", replaced(ir, "!nvvmir.version", "!other"))), "incompatible IR");
+    }
+
+    void templateKernelsAreFoundByName() {
+        for (const bool nvcc : {false, true}) {
+            const project::Project project{.sourcePath = "k.cu",
+                                           .sourceText =
+                                               "template <typename T, int N> __global__ void scale(T* x) { *x *= N; }",
+                                           .compile = {.usesNvcc = nvcc},
+                                           .launch = {"scale<float,4>"}};
+            const project::Program program = must(project::loadProgram(project, sharedWorker()));
+            QCOMPARE(program.module->functions
+                         .at(must(project::kernelOf(program, must(project::analyse(program, {})), project.launch)))
+                         .name,
+                     "_Z5scaleIfLi4EEvPT_");
+        }
+    }
+
+    void nvccTakesHostCodeAndRunsNoCommandOfTheUsers() {
+        const QTemporaryDir folder;
+        const std::string trap = "$(touch " + folder.filePath("ran").toStdString() + ")";
+        const std::string source = "#include <vector>\n__global__ void k(int* x) { *x = VALUE; }\nint main() { return "
+                                   "std::vector<int>().size(); }";
+        const compile::Options options{
+            .defines = {"VALUE=1234", "UNUSED=" + trap}, .includeFolders = {trap}, .usesNvcc = true};
+        FS_VERIFY_CONTAINS(must(load("`false` \"k.cu", source, options)).module->text, "1234");
+        QVERIFY(!QFile::exists(folder.filePath("ran")));
+        FS_VERIFY_CONTAINS(errorOf(load("my k.cu", "\nnonsense", options)), "my k.cu:2");
+    }
+
+    void theCacheKnowsHeadersAndSurvivesDamage() {
+        const QTemporaryDir folder;
+        const auto write = [&](const char* name, std::string_view text) {
+            must(writeFile(folder.filePath(name).toStdString(), text));
+        };
+        const auto build = [&] {
+            return must(load(folder.filePath("k.cu").toStdString(),
+                             "#include \"outer.h\"\n__global__ void k(int* x) { *x = VALUE; }"));
+        };
+        write("outer.h", "#include <inner.h>\n");
+        write("inner.h", "#define VALUE 111\n");
+        QVERIFY(!build().wasCached);
+        QVERIFY(build().wasCached);
+        write("inner.h", "#define VALUE 222\n");
+        FS_VERIFY_CONTAINS(build().module->text, "222");
+        for (const QFileInfo& entry : QDir(QString::fromStdString(compile::cacheFolder())).entryInfoList(QDir::Files))
+            must(writeFile(entry.filePath().toStdString(),
+                           replaced(must(readFile(entry.filePath().toStdString())), "222", "333")));
+        FS_VERIFY_CONTAINS(build().module->text, ", 222;");
+        write("outer.h", "#define NAME <inner.h>\n#include NAME\n");
+        QVERIFY(!build().wasCached && !build().wasCached);
+    }
+
+    void blockLevelCubCompiles() {
+        FS_VERIFY_CONTAINS(must(load("k.cu", "#include <cub/block/block_reduce.cuh>\n__global__ void k(int* x) { *x = "
+                                             "cub::BlockReduce<int, 128>().Sum(x[threadIdx.x]); }"))
+                               .module->text,
+                           "bar.sync");
     }
 
     void standardHeadersAreThere() {

@@ -42,13 +42,31 @@ int main(int count, char** words) {
     window.press("Ctrl+3");
     window.press("Alt+4");
     shoot(window, folder + "graph.png");
+    window.press("Ctrl+D");
+    window.load("collatz");
+    window.press("Ctrl+2");
+    window.press("Alt+7");
+    window.type("Thread", "26");
+    window.type("Other path", "27");
+    window.press("Ctrl+T");
+    shoot(window, folder + "trace.png");
+
+    window.press("Alt+2");
+    window.load("tests/data/tig/skip.2026.ptx");
+    window.press("Ctrl+7");
+    shoot(window, folder + "audit.png");
+
     if (!*window.runner.devices()) {
         std::cerr << "There is no GPU, so the pictures of runs stay as they are.\n";
         return 0;
     }
 
-    window.press("Ctrl+D");
-    window.press("Alt+2");
+    window.load("mq");
+    window.press("Ctrl+Shift+R");
+    window.settle();
+    window.press("Ctrl+R");
+    shoot(window, folder + "tune.png");
+
     window.load("collatz");
     selectInnermostLoop(window);
     window.press("Ctrl+R");
@@ -61,4 +79,9 @@ int main(int count, char** words) {
     window.workspace().editor().goToLine(12);
     window.workspace().editor().centerCursor();
     shoot(window, folder + "profile.png");
+
+    window.press("Ctrl+\\");
+    window.press("Ctrl+5");
+    window.choose("Buffer view", "Histogram");
+    shoot(window, folder + "runs.png");
 }

@@ -1,27 +1,50 @@
 #pragma once
 
+#include "project/Running.h"
 #include "support/Fixtures.h"
 #include "support/Suite.h"
 
 namespace fuelscope::test {
 
-inline void skipSuiteWithoutGpu() {
+/// Where the functions below run.
+inline int testedDevice = run::cpuDevice;
+
+/// A suite whose name starts with Gpu runs there, and is skipped without one.
+inline void useDeviceOfSuite() {
+    if (!suiteName().starts_with("Gpu"))
+        return;
+    testedDevice = 0;
     if (const auto devices = sharedWorker().devices(); !devices) {
         skipSuite();
         QSKIP(devices.error().cause.c_str());
     }
 }
 
+inline bool isOnCpu() {
+    return testedDevice == run::cpuDevice;
+}
+
 inline run::Launch smallLaunch(std::string kernel = "k", std::uint32_t threads = 64) {
     return {.kernel = std::move(kernel), .block = {threads}, .arguments = {"u32[1024]=zeros"}, .repeats = 1};
 }
 
+inline Result<run::RunResult> runProject(const project::Project& project, const std::stop_token& stop = {}) {
+    const project::Program program = FS_TRY(project::loadProgram(project, sharedWorker()));
+    const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
+    const meter::MeteredPtx metered = FS_TRY(project::meteredPtx(program, analysis, project.meter));
+    return project::runBuild({program, analysis, metered}, project.launch, {testedDevice, true}, sharedWorker(), stop);
+}
+
 inline Result<run::RunResult> tryRun(std::string ptx, const project::MeterSettings& settings,
                                      const run::Launch& launch = smallLaunch(), const std::stop_token& stop = {}) {
-    const project::Program program = must(project::loadProgram({"test.ptx", std::move(ptx)}, sharedWorker()));
-    const meter::Analysis analysis = must(project::analyse(program, settings));
-    const meter::MeteredPtx metered = must(project::meteredPtx(program, analysis, settings));
-    return sharedWorker().run(FS_TRY(run::prepareRun(analysis, metered, launch)), stop);
+    return runProject({.sourcePath = "test.ptx", .sourceText = std::move(ptx), .meter = settings, .launch = launch},
+                      stop);
+}
+
+inline project::Project generated(std::string_view generator, generate::Settings settings) {
+    project::Project project = must(project::generatedProject(generator));
+    project.settings = std::move(settings);
+    return project;
 }
 
 /// Runs it, and requires that it ends `ok` with the plain kernel's buffers, the same way each time.

@@ -7,6 +7,7 @@ namespace fuelscope::test {
 namespace {
 
 bool skipped = false;
+std::string runningSuite;
 
 auto& suites() {
     static std::map<std::string, std::function<std::unique_ptr<QObject>()>> registered;
@@ -23,6 +24,10 @@ void skipSuite() {
     skipped = true;
 }
 
+const std::string& suiteName() {
+    return runningSuite;
+}
+
 int runSuite(int count, char** words) {
     if (count < 2 || !suites().contains(words[1])) {
         std::cerr << "Name one of these suites, then any options of Qt Test:\n";
@@ -30,6 +35,9 @@ int runSuite(int count, char** words) {
             std::cerr << "  " << suite.first << '\n';
         return 2;
     }
+    runningSuite = words[1];
+    const QTemporaryDir cache;
+    qputenv("XDG_CACHE_HOME", cache.path().toUtf8());
     const int failures = QTest::qExec(suites()[words[1]]().get(), count - 1, words + 1);
     return failures != 0 ? 1 : skipped ? 77 : 0;
 }

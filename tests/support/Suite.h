@@ -15,6 +15,7 @@ bool registerSuite(const char* name, std::function<std::unique_ptr<QObject>()> m
 /// Exits with 77, which CTest shows as skipped, if the suite called `skipSuite`.
 int runSuite(int count, char** words);
 void skipSuite();
+const std::string& suiteName();
 
 /// The value, or else the test fails with the error.
 template <typename T>
@@ -38,6 +39,12 @@ std::string errorOf(const Result<T>& result) {
 
 #define FS_SUITE(Class)                                                                                                \
     const bool registered##Class = fuelscope::test::registerSuite(#Class, [] { return std::make_unique<Class>(); })
+
+/// Registers it a second time, with Gpu in front of its name.
+#define FS_SUITE_ON_BOTH_DEVICES(Class)                                                                                \
+    FS_SUITE(Class);                                                                                                   \
+    const bool registeredGpu##Class =                                                                                  \
+        fuelscope::test::registerSuite("Gpu" #Class, [] { return std::make_unique<Class>(); })
 
 #define FS_VERIFY_CONTAINS(text, part)                                                                                 \
     do {                                                                                                               \

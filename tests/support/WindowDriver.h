@@ -47,8 +47,8 @@ public:
     }
     void settle() {
         waitUntil([this] {
-            return !session.isBuilding() && !runner.isRunning() && runner.devices() && !workspace().graph().isBusy() &&
-                   !workspace().sass().isBusy() && !workspace().audit().isBusy();
+            return currentWork().isEmpty() && runner.devices() && !workspace().runs().isBusy() &&
+                   !findChild<gui::GeneratorPanel*>()->isBusy();
         });
     }
     /// A file, or else an example.

@@ -19,7 +19,7 @@ private Q_SLOTS:
         must(writeFile(path.toStdString(), replaced(honest, "%fs_fuel, 3;", "%fs_fuel, 2;")));
         WindowDriver window;
         window.load(path);
-        window.press("Ctrl+5");
+        window.press("Ctrl+7");
         window.settle();
         FS_VERIFY_CONTAINS(window.named<QLabel>("auditHeadline").text().toStdString(), "Failed");
         QCOMPARE(window.column("Audit", "Found"), "add.u32 %fs_fuel, %fs_fuel, 2;");

@@ -41,10 +41,7 @@ AuditPage::AuditPage(Session& session, Runner& runner, const Appearance& appeara
     m_pin->setToolTip(tr("Pin the code to an original, a project or a manifest"));
     tools->addAction(tr("Compare with…"), this, &AuditPage::compare);
     tools->addAction(tr("Check a receipt…"), this, &AuditPage::checkReceipt);
-    auto* exports = new QToolButton;
-    exports->setText(tr("Export "));
-    exports->setPopupMode(QToolButton::InstantPopup);
-    exports->setMenu(new QMenu(exports));
+    QToolButton* exports = menuButton(tr("Export"));
     addExports(*exports->menu());
     tools->addWidget(exports);
 
@@ -271,7 +268,9 @@ void AuditPage::checkReceipt() {
         [this](const project::Rerun& rerun) {
             const bool holds = rerun.mismatches.empty();
             present(holds ? tr("The receipt holds on %1").arg(toQt(rerun.device)) : tr("The receipt does not hold"),
-                    holds, toQt(joined(rerun.mismatches, "\n")).left(2000));
+                    holds,
+                    holds ? QString()
+                          : toQt(joined(rerun.mismatches, "\n") + '\n' + joined(rerun.caveats, "\n")).left(2000));
         });
 }
 

@@ -74,15 +74,27 @@ LaunchForm::LaunchForm(Session& session, Runner& runner)
             return {};
         });
     m_form->addRow(m_argumentForm);
+    addField(
+        tr("Globals"), {}, [](const Project& p) { return joined(p.launch.globals, "; "); },
+        [](Project& p, const std::string& text) -> Result<void> {
+            p.launch.globals.clear();
+            for (const std::string_view setting : split(text, ';'))
+                if (!trimmed(setting).empty())
+                    p.launch.globals.emplace_back(trimmed(setting));
+            return {};
+        });
     m_form->addRow(m_profile);
 
     connect(&runner, &Runner::devicesChanged, this, &LaunchForm::showDevices);
     connect(&session, &Session::opened, this, [this] {
         m_argumentsByKernel.clear();
+        for (const Field& field : m_fields)
+            field.edit->setModified(false);
         showProject();
     });
     connect(&session, &Session::built, this, &LaunchForm::showKernels);
-    connect(m_device, &QComboBox::activated, &runner, &Runner::setDevice);
+    connect(&session, &Session::projectChanged, this, &LaunchForm::showProject);
+    connect(m_device, &QComboBox::activated, this, [this] { m_runner.setDevice(m_device->currentData().toInt()); });
     connect(m_kernel, &QComboBox::activated, this,
             [this] { chooseKernel(m_kernel->currentData().toString().toStdString()); });
     connect(m_profile, &QCheckBox::clicked, this,
@@ -106,6 +118,7 @@ Result<void> LaunchForm::commitField(const Field& field) {
     Result<void> outcome;
     m_session.edit(
         [&](Project& project) { outcome = field.read(project, field.edit->text().trimmed().toStdString()); });
+    field.edit->setModified(!outcome);
     return outcome;
 }
 
@@ -122,19 +135,41 @@ Result<void> LaunchForm::commit() {
 void LaunchForm::showDevices() {
     const auto& devices = m_runner.devices();
     m_device->clear();
-    const bool found = devices && *devices;
-    m_device->setEnabled(found);
-    if (!found)
-        return m_device->addItem(devices ? tr("No GPU") : tr("Looking for GPUs…"));
-    for (const run::DeviceInfo& device : **devices)
+    m_device->setEnabled(devices.has_value());
+    if (!devices)
+        return m_device->addItem(tr("Looking for GPUs…"));
+    for (const run::DeviceInfo& device : devices->value_or(std::vector<run::DeviceInfo>()))
         m_device->addItem(QString("%1, %2, %3 GiB")
                               .arg(toQt(device.name).remove("NVIDIA "), toQt(device.architecture))
-                              .arg(device.memoryBytes >> 30));
+                              .arg(device.memoryBytes >> 30),
+                          device.index);
+    m_device->addItem(*devices ? tr("CPU replay") : tr("CPU replay (no GPU)"), run::cpuDevice);
+}
+
+void LaunchForm::showGlobals() {
+    QStringList names;
+    if (const SnapshotPointer snapshot = m_session.snapshot(); snapshot && !snapshot->program.generated)
+        for (const ptx::Variable& variable : snapshot->module().variables)
+            if ((variable.space == "global" || variable.space == "const") && !variable.name.starts_with('$') &&
+                names.size() < 20)
+                names << tr("%1 (%2 bytes)").arg(toQt(demangled(variable.name))).arg(variable.bytes);
+    QLineEdit* edit = m_fields.back().edit;
+    edit->setPlaceholderText(tr("name=f32=2; …"));
+    edit->setToolTip(plainToolTip(tr("NAME=SPEC, with a ; between two. The module has:\n") + names.join('\n')));
+    m_form->setRowVisible(edit, !names.isEmpty() || !edit->text().isEmpty());
 }
 
 void LaunchForm::showProject() {
-    for (const Field& field : m_fields)
-        field.edit->setText(toQt(field.show(m_session.project())));
+    // What the user has typed stays as it is, also where it means the same as the project's value.
+    for (const Field& field : m_fields) {
+        Project typed = m_session.project();
+        if (!field.edit->isModified() &&
+            (!field.read(typed, field.edit->text().trimmed().toStdString()) || typed != m_session.project()))
+            field.edit->setText(toQt(field.show(m_session.project())));
+    }
+    // A generator supplies the kernel, the grid, the block and the shared memory.
+    for (int row = 1; row <= 4; ++row)
+        m_form->setRowVisible(row, m_session.project().generator.empty());
     m_profile->setChecked(m_session.project().meter.profile);
 }
 
@@ -145,9 +180,10 @@ void LaunchForm::showKernels() {
         if (const ptx::Function& function = snapshot->module().functions[index]; function.isKernel)
             m_kernel->addItem(toQt(snapshot->functionNames[index]).left(120), toQt(function.name));
     setEnabled(m_kernel->count() > 0);
-    if (m_kernel->count() == 0)
+    showGlobals();
+    if (m_kernel->count() == 0 || snapshot->program.generated)
         return showArguments(nullptr);
-    const auto named = run::findKernel(snapshot->analysis, m_session.project().launch.kernel);
+    const auto named = project::kernelOf(snapshot->program, snapshot->analysis, m_session.project().launch);
     m_kernel->setCurrentIndex(named ? m_kernel->findData(toQt(snapshot->module().functions[*named].name)) : 0);
     chooseKernel(m_kernel->currentData().toString().toStdString());
 }
@@ -157,7 +193,8 @@ void LaunchForm::chooseKernel(const std::string& name) {
     const ptx::Function& kernel = *snapshot->module().findFunction(name);
     m_session.edit([&](Project& project) {
         run::Launch& launch = project.launch;
-        if (!meter::isCalled(kernel, launch.kernel) && !launch.kernel.empty()) {
+        if (!launch.kernel.empty() && project::kernelOf(snapshot->program, snapshot->analysis, launch) !=
+                                          std::size_t(&kernel - snapshot->module().functions.data())) {
             m_argumentsByKernel[launch.kernel] = launch.arguments;
             launch.arguments = m_argumentsByKernel[name];
             launch.kernel = name;
@@ -183,7 +220,7 @@ void LaunchForm::showArguments(const ptx::Function* kernel) {
             auto* added = new QLineEdit;
             added->setAccessibleName(tr("Argument %1").arg(index));
             m_argumentForm->addRow(tr("Arg %1").arg(index), added);
-            QWidget::setTabOrder(index == 0 ? m_fields.back().edit
+            QWidget::setTabOrder(index == 0 ? m_fields[m_fields.size() - 2].edit
                                             : m_argumentForm->itemAt(index - 1, QFormLayout::FieldRole)->widget(),
                                  added);
             connect(added, &QLineEdit::textEdited, this, [this, index](const QString& text) {

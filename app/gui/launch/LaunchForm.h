@@ -32,6 +32,7 @@ private:
     Result<void> commitField(const Field& field);
     void showDevices();
     void showProject();
+    void showGlobals();
     void showKernels();
     void chooseKernel(const std::string& name);
     void showArguments(const ptx::Function* kernel);

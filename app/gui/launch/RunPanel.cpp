@@ -5,13 +5,14 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <ranges>
 
 namespace fuelscope::gui {
 
 RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearance)
     : m_session(session), m_runner(runner), m_appearance(appearance), m_form(new LaunchForm(session, runner)),
       m_button(new QPushButton), m_headline(plainLabel()), m_detail(plainLabel()), m_figures(new QFormLayout),
-      m_buffers(new BufferView) {
+      m_buffers(new QPushButton(tr("Buffers and history"))) {
     QFont bold = font();
     bold.setBold(true);
     m_headline->setFont(bold);
@@ -28,7 +29,7 @@ RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearanc
     layout->addWidget(m_headline);
     layout->addWidget(m_detail);
     layout->addLayout(m_figures);
-    layout->addWidget(m_buffers, 1);
+    layout->addWidget(m_buffers);
     layout->addStretch();
     setWidget(content);
     setWidgetResizable(true);
@@ -41,6 +42,7 @@ RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearanc
         else
             Q_EMIT requested();
     });
+    connect(m_buffers, &QPushButton::clicked, this, &RunPanel::buffersRequested);
     connect(&runner, &Runner::changed, this, &RunPanel::showState);
     connect(&runner, &Runner::devicesChanged, this, &RunPanel::showState);
     connect(&session, &Session::built, this, &RunPanel::showState);
@@ -48,12 +50,11 @@ RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearanc
     showState();
 }
 
-void RunPanel::launch() {
-    if (const Result<void> committed = m_form->commit(); committed) {
-        m_runner.start();
-    } else {
+bool RunPanel::commit() {
+    const Result<void> committed = m_form->commit();
+    if (!committed)
         m_runner.refuse(committed.error());
-    }
+    return committed.has_value();
 }
 
 void RunPanel::showVerdict(const QString& headline, const QString& detail, const QColor& colour) {
@@ -72,7 +73,7 @@ void RunPanel::showState() {
     const auto& devices = m_runner.devices();
     m_button->setText(m_runner.isRunning() ? tr("Cancel") : tr("▶ Run"));
     m_button->setEnabled(m_runner.isRunning() || m_form->isEnabled());
-    m_buffers->setResult(outcome ? outcome->value_or(nullptr) : nullptr);
+    m_buffers->setVisible(outcome && *outcome);
     while (m_figures->rowCount() > 0)
         m_figures->removeRow(0);
 
@@ -85,7 +86,11 @@ void RunPanel::showState() {
     else if (outcome)
         showVerdict(tr("Cannot run"), errorText(outcome->error()), m_appearance.bad());
     else if (devices && !*devices)
-        showVerdict({}, errorText(devices->error()), {});
+        showVerdict({},
+                    tr("The CPU replays the kernel, since %1. Its fuel, signature and buffers are a GPU's, but it "
+                       "gives no times.")
+                        .arg(toQt(devices->error().cause)),
+                    {});
     else
         showVerdict({},
                     m_form->isEnabled() ? tr("Runs the kernel plain and metered, on equal inputs.")
@@ -98,15 +103,29 @@ void RunPanel::showResult(const run::RunResult& result) {
         const QStringList headlines{{}, tr("Out of fuel"), tr("Fault"), tr("Timed out")};
         return showVerdict(headlines[std::to_underlying(result.status)], toQt(result.message), m_appearance.bad());
     }
-    QStringList doubts;
+    QStringList details{result.verdict ? toQt(result.verdict->message) : QString()};
     if (!result.buffersMatch())
-        doubts << tr("Atomics, races and clocks can make buffers differ between any two launches.");
+        details << tr("Atomics, races and clocks can make buffers differ between any two launches.");
     if (!result.stable)
-        doubts << tr("Fuel or signature changed between launches, so the kernel's path is not fixed.");
-    showVerdict(result.buffersMatch() ? tr("✓ Metered buffers equal the plain ones")
-                                      : tr("Metered and plain buffers differ"),
-                doubts.join(' '), result.buffersMatch() ? m_appearance.good() : m_appearance.bad());
+        details << tr("Fuel or signature changed between launches, so the kernel's path is not fixed.");
+    for (const run::MovedBlock& moved : result.movedBlocks | std::views::take(5)) {
+        const BlockId id = m_session.snapshot()->blockNumbered(moved.block);
+        details << tr("B%1 of %2 ran %3 to %4 times.")
+                       .arg(id.block)
+                       .arg(toQt(m_session.snapshot()->functionNames[id.function]).left(40), numberText(moved.least),
+                            numberText(moved.most));
+    }
+    for (const std::string& caveat : result.caveats | std::views::take(4))
+        details << toQt(caveat);
+    showVerdict(!result.buffersMatch() ? tr("Metered and plain buffers differ")
+                : !result.passed()     ? tr("The host model rejects the result")
+                : result.replaySeconds ? tr("✓ Replayed on the CPU")
+                                       : tr("✓ Metered buffers equal the plain ones"),
+                details.join('\n').trimmed(), result.passed() ? m_appearance.good() : m_appearance.bad());
+    showFigures(result);
+}
 
+void RunPanel::showFigures(const run::RunResult& result) {
     const auto add = [this](const QString& name, const QString& value, const QString& tip = {}) {
         QLabel* label = plainLabel(value);
         label->setAccessibleName(name);
@@ -120,14 +139,31 @@ void RunPanel::showResult(const run::RunResult& result) {
     if (limit && *limit > 0)
         add(tr("Of the limit"), percentText(static_cast<double>(*result.fuel) / static_cast<double>(*limit)));
     add(tr("Signature"), toQt(hex64(*result.signature)));
-    for (const auto& [name, form] : {std::pair{tr("Plain"), &result.plain}, {tr("Metered"), &result.metered}})
-        add(name, tr("%1 ms, %2 registers").arg(form->median(), 0, 'f', 3).arg(form->registers),
-            tr("The median of %1 launches, which spread over %2 ms. Occupancy %3.")
-                .arg(form->milliseconds.size())
-                .arg(form->spread(), 0, 'f', 4)
-                .arg(percentText(form->occupancy)));
-    add(tr("Overhead"), QString("%1×").arg(result.overhead(), 0, 'f', 2) +
-                            (result.blockCounts.empty() ? QString() : tr(", with profiling")));
+    if (result.replaySeconds) {
+        add(tr("Replay"), tr("%1 s; not a GPU time").arg(*result.replaySeconds, 0, 'f', 2));
+    } else {
+        for (const auto& [name, form] : {std::pair{tr("Plain"), &result.plain}, {tr("Metered"), &result.metered}})
+            add(name, tr("%1 ms, spread %2").arg(form->median(), 0, 'f', 3).arg(form->spread(), 0, 'f', 3),
+                tr("The median of %1 launches, and the slowest less the fastest.").arg(form->milliseconds.size()));
+        add(tr("Overhead"), QString("%1×").arg(result.overhead(), 0, 'f', 2) +
+                                (result.blockCounts.empty() ? QString() : tr(", with profiling")));
+        add(tr("Registers"), tr("%1, metered %2").arg(result.plain.registers).arg(result.metered.registers));
+        add(tr("Occupancy"), tr("%1%, metered %2%")
+                                 .arg(qRound(100 * result.plain.occupancy))
+                                 .arg(qRound(100 * result.metered.occupancy)));
+        add(tr("Repeats"), result.stable ? tr("all the same") : tr("not the same"),
+            tr("Whether every launch gave this fuel and this signature."));
+    }
+    for (const run::BufferResult& buffer : result.buffers | std::views::take(4)) {
+        QStringList values;
+        for (std::size_t index = 0; index < std::min(buffer.count, 12UL); ++index)
+            values << toQt(run::formatElement(buffer.type, buffer.bytes, index));
+        add(tr("Buffer %1").arg(buffer.argument),
+            buffer.firstDifference ? tr("differs at element %1").arg(buffer.firstDifference->index)
+                                   : fontMetrics().elidedText(values.join(' '), Qt::ElideRight, 150),
+            buffer.firstDifference ? toQt(buffer.firstDifference->toString())
+                                   : tr("Sum %1").arg(toQt(run::formatSum(buffer.sum))));
+    }
 }
 
 } // namespace fuelscope::gui

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "gui/launch/BufferView.h"
 #include "gui/launch/LaunchForm.h"
 #include "gui/state/Appearance.h"
 
 #include <QScrollArea>
 
+class QLabel;
 class QPushButton;
 
 namespace fuelscope::gui {
@@ -16,16 +16,19 @@ class RunPanel : public QScrollArea {
 public:
     RunPanel(Session& session, Runner& runner, const Appearance& appearance);
 
-    void launch();
+    /// Takes the form into the project. False, after it has shown why, if a field is invalid.
+    bool commit();
 
 Q_SIGNALS:
-    /// The user pressed Run. Edits must reach the project before `launch`.
+    /// The user pressed Run. Edits must reach the project before the run.
     void requested();
+    void buffersRequested();
 
 private:
     void showState();
     void showVerdict(const QString& headline, const QString& detail, const QColor& colour);
     void showResult(const run::RunResult& result);
+    void showFigures(const run::RunResult& result);
 
     Session& m_session;
     Runner& m_runner;
@@ -35,7 +38,7 @@ private:
     QLabel* m_headline;
     QLabel* m_detail;
     QFormLayout* m_figures;
-    BufferView* m_buffers;
+    QPushButton* m_buffers;
 };
 
 } // namespace fuelscope::gui

@@ -28,13 +28,14 @@ Document::Document(Session& session) : m_session(session) {
     connect(&m_text, &QTextDocument::contentsChange, &m_typingPause, qOverload<>(&QTimer::start));
     connect(&m_text, &QTextDocument::modificationChanged, this, &Document::changed);
     connect(&session, &Session::projectChanged, this, &Document::changed);
+    connect(&session, &Session::built, this, &Document::showGenerated);
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_diskPause, qOverload<>(&QTimer::start));
     connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_diskPause, qOverload<>(&QTimer::start));
 }
 
 void Document::open(project::Project project, const QString& projectPath) {
     m_projectPath = projectPath;
-    m_sourceHasFile = !project.sourceText;
+    m_sourceHasFile = !project.sourceText && project.generator.empty();
     m_conflict = false;
     m_savedProject = project;
     m_projectOnDisk = project::openProject(projectPath.toStdString()).value_or(project);
@@ -48,6 +49,10 @@ void Document::open(project::Project project, const QString& projectPath) {
 
 std::optional<QString> Document::readText() {
     const project::Project& project = m_session.project();
+    if (!project.generator.empty()) {
+        m_whyReadOnly = tr("This source is generated. Change its parameters, or export it to edit a copy.");
+        return std::nullopt;
+    }
     const auto language = compile::languageOf(project.sourcePath);
     if (language != compile::Language::Cuda && language != compile::Language::NvvmIr) {
         m_whyReadOnly = tr("This file has no source to edit. Change it in another program, and it is reloaded here.");
@@ -63,6 +68,14 @@ std::optional<QString> Document::readText() {
     else
         m_whyReadOnly.clear();
     return text ? std::optional(toQt(*text)) : std::nullopt;
+}
+
+void Document::showGenerated() {
+    if (!m_session.snapshot() || !m_session.snapshot()->program.generated)
+        return;
+    if (const std::string& source = m_session.snapshot()->program.generatedSource; source != editedText())
+        m_text.setPlainText(toQt(source));
+    m_text.setModified(false);
 }
 
 /// toPlainText would turn no-break spaces into plain ones.
@@ -129,7 +142,7 @@ Result<void> Document::saveProject(const QString& path) {
     const QString source = toQt(m_session.project().sourcePath);
     if (m_sourceHasFile && m_text.isModified())
         FS_TRY(saveSource(source));
-    if (!m_sourceHasFile)
+    if (!m_sourceHasFile && m_session.project().generator.empty())
         m_session.edit([&](project::Project& project) {
             project.sourcePath = QFileInfo(path).dir().filePath(QFileInfo(source).fileName()).toStdString();
         });

@@ -43,6 +43,7 @@ Q_SIGNALS:
 private:
     std::optional<QString> readText();
     std::string editedText() const;
+    void showGenerated();
     void watch();
     void onDiskChange();
 

@@ -4,6 +4,7 @@
 #include "support/Files.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QPointer>
@@ -32,6 +33,17 @@ void writeInBackground(QWidget* parent, const QString& path, std::function<Resul
                 content().and_then([&](const std::string& bytes) { return writeFile(path.toStdString(), bytes); });
             !written)
             QMetaObject::invokeMethod(qApp, [=] { showError(owner, "Fuelscope", errorText(written.error())); });
+    });
+}
+
+void exportPicture(QWidget& widget, const QString& suggestedPath) {
+    QImage picture(2 * widget.size(), QImage::Format_RGB32);
+    picture.setDevicePixelRatio(2);
+    widget.render(&picture);
+    exportFile(&widget, QObject::tr("Export the picture"), suggestedPath, [picture] {
+        QBuffer file;
+        picture.save(&file, "PNG");
+        return file.data().toStdString();
     });
 }
 

@@ -20,6 +20,9 @@ void exportFile(QWidget* parent, const QString& title, const QString& suggestedP
 
 void writeInBackground(QWidget* parent, const QString& path, std::function<Result<std::string>()> content);
 
+/// Saves what the widget shows as a PNG file, at twice its size.
+void exportPicture(QWidget& widget, const QString& suggestedPath);
+
 void showError(QWidget* parent, const QString& title, const QString& message);
 
 } // namespace fuelscope::gui

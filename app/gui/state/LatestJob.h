@@ -33,6 +33,15 @@ public:
         });
     }
 
+    /// For the work to report progress: calls `report` on this object's thread, unless the work has been cancelled.
+    template <typename Report>
+    void post(const std::stop_token& stop, Report report) {
+        QMetaObject::invokeMethod(&m_receiver, [stop, report = std::move(report)] {
+            if (!stop.stop_requested())
+                report();
+        });
+    }
+
     void cancel() {
         m_stop.request_stop();
         m_running = false;

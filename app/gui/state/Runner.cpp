@@ -1,6 +1,39 @@
 #include "gui/state/Runner.h"
+#include "project/Running.h"
+#include "support/Files.h"
+#include "support/QtText.h"
+#include <format>
+#include <ranges>
 
 namespace fuelscope::gui {
+
+namespace {
+
+/// Lends the elements out while it copies the rest.
+run::RunResult withoutElements(run::RunResult& result) {
+    std::vector<std::string> elements;
+    for (run::BufferResult& buffer : result.buffers)
+        elements.push_back(std::exchange(buffer.bytes, {}));
+    run::RunResult rest = result;
+    for (std::size_t index = 0; index < elements.size(); ++index)
+        result.buffers[index].bytes = std::move(elements[index]);
+    return rest;
+}
+
+QString describeRun(const project::Project& project, const run::RunResult& result) {
+    std::vector<std::string> parts{project.generator.empty() ? demangled(result.kernel) : project.generator};
+    for (const auto& [name, value] : project.settings)
+        parts.push_back(std::format("{}={}", name, value));
+    parts.insert(parts.end(), project.compile.defines.begin(), project.compile.defines.end());
+    if (project.generator.empty())
+        parts.push_back(project.launch.grid.toString() + " × " + project.launch.block.toString());
+    for (const std::vector<std::string>* specs : {&project.launch.arguments, &project.launch.globals})
+        parts.insert(parts.end(), specs->begin(), specs->end());
+    parts.push_back("costs " + project.meter.costs + (project.meter.profile ? ", profiled" : ""));
+    return toQt(joined(parts, "  ")).left(400);
+}
+
+} // namespace
 
 Runner::Runner(Session& session) : m_session(session) {
     m_search.start([this](const std::stop_token& stop) { return m_worker.devices(stop); },
@@ -20,7 +53,7 @@ Runner::Runner(Session& session) : m_session(session) {
 
 void Runner::setDevice(int device) {
     m_device = device;
-    m_session.setDevice(device);
+    m_session.setDevice(std::max(device, 0));
 }
 
 void Runner::start() {
@@ -29,14 +62,20 @@ void Runner::start() {
         m_outcome.reset();
         m_lastLaunch = m_session.project().launch;
         m_launch.start(
-            [this, snapshot = m_session.snapshot(), launch = m_session.project().launch,
-             device = m_device](const std::stop_token& stop) -> Outcome {
-                run::RunJob job = FS_TRY(run::prepareRun(snapshot->analysis, snapshot->metered, launch));
-                job.device = device;
-                job.returnsWholeBuffers = true;
-                return std::make_shared<run::RunResult>(FS_TRY(m_worker.run(std::move(job), stop)));
+            [this, snapshot = m_session.snapshot(), project = m_session.project(),
+             device = m_device](const std::stop_token& stop) -> Result<Record> {
+                run::RunResult result =
+                    FS_TRY(project::runBuild({snapshot->program, snapshot->analysis, snapshot->metered}, project.launch,
+                                             {device, true}, m_worker, stop));
+                const auto light = std::make_shared<run::RunResult>(withoutElements(result));
+                return Record{0, describeRun(project, result), toQt(sha256(snapshot->module().text)),
+                              std::make_shared<run::RunResult>(std::move(result)), light};
             },
-            [this](Outcome outcome) { finish(std::move(outcome)); });
+            [this](const Result<Record>& record) {
+                finish(record.transform([](const Record& done) { return done.result; }));
+                if (record)
+                    remember(*record);
+            });
     }
     Q_EMIT changed();
 }
@@ -59,6 +98,24 @@ void Runner::finish(Outcome outcome) {
                                                                    : std::vector<std::uint64_t>());
     m_outcome = std::move(outcome);
     Q_EMIT changed();
+}
+
+void Runner::remember(Record record) {
+    constexpr std::size_t mostRuns = 100;
+    constexpr std::size_t mostBytes = 128 << 20;
+    record.number = m_history.empty() ? 1 : m_history.front().number + 1;
+    m_history.insert(m_history.begin(), std::move(record));
+    m_history.resize(std::min(m_history.size(), mostRuns));
+    // The last two stay whole, whatever their size.
+    std::size_t kept = 0;
+    for (Record& older : m_history | std::views::drop(2)) {
+        for (const run::BufferResult& buffer : older.result->buffers)
+            kept += buffer.bytes.size();
+        if (kept <= mostBytes)
+            continue;
+        older.result = older.withoutElements;
+    }
+    Q_EMIT historyChanged();
 }
 
 } // namespace fuelscope::gui

@@ -4,15 +4,23 @@
 
 namespace fuelscope::gui {
 
-/// Owns the GPU: lists the devices, and launches what the session has built. It only ever launches when asked.
+/// Lists the devices, and launches what the session has built. It only ever launches when asked.
 class Runner : public QObject {
     Q_OBJECT
 public:
     using Outcome = Result<std::shared_ptr<const run::RunResult>>;
 
+    struct Record {
+        unsigned number = 0;
+        QString description;
+        QString ptxSha256;
+        std::shared_ptr<const run::RunResult> result;
+        std::shared_ptr<const run::RunResult> withoutElements;
+    };
+
     explicit Runner(Session& session);
 
-    /// Nothing while they are being looked for.
+    /// The GPUs. Nothing while they are being looked for.
     const std::optional<Result<std::vector<run::DeviceInfo>>>& devices() const { return m_devices; }
     int device() const { return m_device; }
     void setDevice(int device);
@@ -27,16 +35,22 @@ public:
     const std::optional<Outcome>& outcome() const { return m_outcome; }
     const run::Launch& lastLaunch() const { return m_lastLaunch; }
 
+    /// The newest first. Older runs lose their buffers' elements once those take too much memory.
+    const std::vector<Record>& history() const { return m_history; }
+
 Q_SIGNALS:
+    void historyChanged();
     void devicesChanged();
     void changed();
 
 private:
     void finish(Outcome outcome);
+    void remember(Record record);
 
     Session& m_session;
     std::optional<Result<std::vector<run::DeviceInfo>>> m_devices;
-    int m_device = 0;
+    int m_device = run::defaultDevice;
+    std::vector<Record> m_history;
     bool m_waitsForBuild = false;
     std::optional<Outcome> m_outcome;
     run::Launch m_lastLaunch;

@@ -25,7 +25,7 @@ void Session::edit(const std::function<void(project::Project&)>& change) {
     if (m_project == before)
         return;
     if (m_project.sourcePath != before.sourcePath || m_project.sourceText != before.sourceText ||
-        m_project.compile != before.compile)
+        m_project.compile != before.compile || m_project.settings != before.settings)
         rebuild();
     else if (m_project.meter != before.meter)
         startBuild();

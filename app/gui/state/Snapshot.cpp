@@ -68,9 +68,7 @@ Result<SnapshotPointer> Snapshot::make(project::Program program, const project::
 }
 
 BlockId Snapshot::blockNumbered(std::size_t number) const {
-    const auto owner = std::ranges::upper_bound(analysis.functions, number, {}, &meter::FunctionMeter::firstBlock) - 1;
-    return {static_cast<std::uint32_t>(owner - analysis.functions.begin()),
-            static_cast<std::uint32_t>(number - owner->firstBlock)};
+    return std::make_from_tuple<BlockId>(analysis.blockNumbered(number));
 }
 
 BlockId Snapshot::blockAtLine(std::uint32_t line) const {

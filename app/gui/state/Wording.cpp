@@ -3,6 +3,8 @@
 #include "support/Text.h"
 
 #include <QLabel>
+#include <QMenu>
+#include <QToolButton>
 
 namespace fuelscope::gui {
 
@@ -45,6 +47,15 @@ QLabel* plainLabel(const QString& text) {
     label->setSizePolicy(policy);
     label->setText(text);
     return label;
+}
+
+QToolButton* menuButton(const QString& title) {
+    auto* button = new QToolButton;
+    button->setText(title + "  "); // Room for the arrow.
+    button->setAccessibleName(title);
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setMenu(new QMenu(button));
+    return button;
 }
 
 } // namespace fuelscope::gui

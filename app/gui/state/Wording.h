@@ -4,6 +4,7 @@
 #include "support/QtText.h"
 
 class QLabel;
+class QToolButton;
 
 /// How the window words and shows text. Names and messages come from users' files, so none of it may become markup.
 namespace fuelscope::gui {
@@ -18,5 +19,8 @@ QString errorText(const Error& error);
 QString plainToolTip(const QString& text);
 /// A label that wraps, can be selected, and never renders markup.
 QLabel* plainLabel(const QString& text = {});
+
+/// A button that opens its own menu.
+QToolButton* menuButton(const QString& title);
 
 } // namespace fuelscope::gui

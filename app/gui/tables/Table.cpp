@@ -1,6 +1,8 @@
 #include "gui/tables/Table.h"
 
 #include "gui/state/Wording.h"
+#include "support/QtText.h"
+#include "support/Text.h"
 
 #include <QStringList>
 
@@ -9,12 +11,8 @@
 namespace fuelscope::gui {
 namespace {
 
-QString escaped(QString text, QChar separator) {
-    if (!text.isEmpty() && QStringView(u"=+-@\t\r").contains(text[0]))
-        text.prepend('\'');
-    if (text.contains(separator) || text.contains('"') || text.contains('\n') || text.contains('\r'))
-        return '"' + text.replace('"', "\"\"") + '"';
-    return text;
+QString escaped(const QString& text, QChar separator) {
+    return toQt(csvCell(text.toStdString(), separator.toLatin1()));
 }
 
 template <typename Key>

@@ -89,6 +89,8 @@ TablePanel::TablePanel(const Appearance& appearance, const QString& name, const 
     layout->addWidget(m_filter, 0, 0);
     layout->addWidget(saveButton, 0, 1);
     layout->addWidget(m_view, 1, 0, 1, 2);
+    m_filter->setHidden(filterHint.isEmpty());
+    saveButton->setHidden(filterHint.isEmpty());
     setFocusProxy(m_view);
 
     connect(m_filter, &QLineEdit::textChanged, &m_model, &TableModel::setFilter);

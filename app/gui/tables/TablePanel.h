@@ -15,6 +15,7 @@ namespace fuelscope::gui {
 class TablePanel : public QWidget {
     Q_OBJECT
 public:
+    /// Without a hint, it has no filter.
     TablePanel(const Appearance& appearance, const QString& name, const QString& filterHint);
 
     /// `whenEmpty` stands in for a table without rows.

@@ -52,14 +52,17 @@ bool FileCommands::open(const QString& path) {
 }
 
 bool FileCommands::openExample(const QString& name) {
-    return mayDiscard() && adopt(project::openExample(name.toStdString()), {});
+    return mayDiscard() &&
+           adopt(generate::findGenerator(name.toStdString()) ? project::generatedProject(name.toStdString())
+                                                             : project::openExample(name.toStdString()),
+                 {});
 }
 
 bool FileCommands::adopt(Result<project::Project> project, const QString& projectPath) {
     if (!project)
         return report(std::unexpected(project.error()));
     // One thread would be a poor first launch.
-    if (project->launch == run::Launch())
+    if (project->launch == run::Launch() && project->generator.empty())
         project->launch.block = {128};
     m_document.open(*std::move(project), projectPath);
     return true;
@@ -80,7 +83,7 @@ bool FileCommands::save() {
     if (!m_document.projectPath().isEmpty())
         return report(m_document.saveProject(m_document.projectPath()));
     if (!m_document.sourceHasFile())
-        return saveSourceAs();
+        return m_session.project().generator.empty() ? saveSourceAs() : saveProjectAs();
     return !m_document.text().isModified() || report(m_document.saveSource(toQt(m_session.project().sourcePath)));
 }
 

@@ -12,6 +12,7 @@ public:
 
     bool chooseAndOpen();
     bool open(const QString& path);
+    /// Or a generator.
     bool openExample(const QString& name);
     bool reload();
     /// Saves whatever has a file, and asks for one if nothing has.

@@ -7,6 +7,7 @@
 #include <QDockWidget>
 #include <QFileInfo>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QProgressBar>
 #include <QPushButton>
@@ -34,7 +35,8 @@ QString describeBuild(const Snapshot& snapshot) {
 
 MainWindow::MainWindow()
     : m_workspace(new Workspace(session, document, runner, appearance)), m_options(new OptionsBar(session)),
-      m_runPanel(new RunPanel(session, runner, appearance)), m_log(new QPlainTextEdit) {
+      m_runPanel(new RunPanel(session, runner, appearance)), m_parameters(new GeneratorPanel(session)),
+      m_trace(new TracePanel(session, appearance)), m_log(new QPlainTextEdit) {
     setWindowIcon(QIcon(":/fuelscope/icons/fuelscope.svg"));
     setAcceptDrops(true);
     m_workspace->editor().setAcceptDrops(false);
@@ -55,6 +57,7 @@ MainWindow::MainWindow()
     }
     addDocks();
     addFileMenu(*tools);
+    addGenerateMenu(*tools);
     addGoMenu(*tools);
     addViewMenu();
     addRunMenu(*tools);
@@ -64,6 +67,10 @@ MainWindow::MainWindow()
     connect(&document, &Document::changed, this, &MainWindow::showTitle);
     connect(&runner, &Runner::changed, this, &MainWindow::showLog);
     connect(m_runPanel, &RunPanel::requested, this, &MainWindow::launch);
+    connect(m_runPanel, &RunPanel::buffersRequested, this, [this] { m_workspace->showPage(Workspace::Page::Runs); });
+    connect(&m_workspace->tune(), &TunePage::requested, this, &MainWindow::sweep);
+    connect(m_trace, &TracePanel::requested, this, &MainWindow::trace);
+    connect(m_workspace, &Workspace::pageChanged, this, &MainWindow::makeRoom);
     showTitle();
     if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
         resize(1366, 728);
@@ -104,6 +111,8 @@ void MainWindow::addDocks() {
     addDock(tr("Instructions"), makeMixPanel(session, appearance), Qt::BottomDockWidgetArea);
     QDockWidget* findings = addDock(tr("Findings"), makeFindingPanel(session, appearance), Qt::BottomDockWidgetArea);
     addDock(tr("Log"), m_log, Qt::BottomDockWidgetArea);
+    addDock(tr("Trace"), m_trace, Qt::BottomDockWidgetArea);
+    m_parameterDock = addDock(tr("Parameters"), m_parameters, Qt::LeftDockWidgetArea);
     addDock(tr("Run"), m_runPanel, Qt::RightDockWidgetArea);
     connect(&session, &Session::built, this, [this, findings] {
         const std::size_t count = session.snapshot() ? session.snapshot()->analysis.findings.size() : 0;
@@ -124,6 +133,33 @@ void MainWindow::showWorkspace() {
         restoreState(QSettings().value("docks").toByteArray());
     }
     m_workspace->showPage(Workspace::Page::Ptx);
+    m_parameterDock->setVisible(!session.project().generator.empty());
+    if (m_parameterDock->isVisible())
+        resizeDocks({m_docks.front(), m_parameterDock}, {height() / 5, height() * 3 / 5}, Qt::Vertical);
+}
+
+void MainWindow::makeRoom(bool showsCode) {
+    if (showsCode && !m_layoutWithTables.isEmpty()) {
+        restoreState(std::exchange(m_layoutWithTables, {}));
+    } else if (!showsCode && m_layoutWithTables.isEmpty()) {
+        m_layoutWithTables = saveState();
+        for (QDockWidget* dock : m_docks)
+            if (dockWidgetArea(dock) == Qt::BottomDockWidgetArea && !dock->isFloating())
+                dock->hide();
+    }
+}
+
+QString MainWindow::currentWork() const {
+    const auto activities =
+        std::to_array<std::pair<bool, QString>>({{session.isBuilding(), tr("Building…")},
+                                                 {runner.isRunning(), tr("Running…")},
+                                                 {m_workspace->tune().isBusy(), tr("Sweeping…")},
+                                                 {m_trace->isBusy(), tr("Tracing…")},
+                                                 {m_workspace->sass().isBusy(), tr("Assembling…")},
+                                                 {m_workspace->audit().isBusy(), tr("Auditing…")},
+                                                 {m_workspace->graph().isBusy(), tr("Laying out…")}});
+    const auto* busy = std::ranges::find(activities, true, &std::pair<bool, QString>::first);
+    return busy == activities.end() ? QString() : busy->second;
 }
 
 void MainWindow::addStatus() {
@@ -143,12 +179,7 @@ void MainWindow::addStatus() {
     statusBar()->setFixedHeight(cancel->sizeHint().height() + 2);
 
     const auto update = [=, this] {
-        const QString doing = session.isBuilding()            ? tr("Building…")
-                              : runner.isRunning()            ? tr("Running…")
-                              : m_workspace->sass().isBusy()  ? tr("Assembling…")
-                              : m_workspace->audit().isBusy() ? tr("Auditing…")
-                              : m_workspace->graph().isBusy() ? tr("Laying out…")
-                                                              : QString();
+        const QString doing = currentWork();
         summary->setText(!doing.isEmpty()     ? doing
                          : session.snapshot() ? describeBuild(*session.snapshot())
                          : session.error()    ? errorText(*session.error())
@@ -161,6 +192,8 @@ void MainWindow::addStatus() {
     connect(&m_workspace->sass(), &SassPage::busyChanged, this, update);
     connect(&m_workspace->graph(), &GraphPage::busyChanged, this, update);
     connect(&m_workspace->audit(), &AuditPage::busyChanged, this, update);
+    connect(&m_workspace->tune(), &TunePage::busyChanged, this, update);
+    connect(m_trace, &TracePanel::busyChanged, this, update);
     connect(cancel, &QPushButton::clicked, this, &MainWindow::cancelWork);
     update();
 }
@@ -185,10 +218,35 @@ void MainWindow::showLog() {
     m_log->setPlainText(toQt(trimmed(log)));
 }
 
-void MainWindow::launch() {
+bool MainWindow::commitEdits() {
     m_docks.back()->show();
     document.flushEdits();
-    m_runPanel->launch();
+    if (auto* typing = qobject_cast<QLineEdit*>(focusWidget()); typing != nullptr && m_parameters->isAncestorOf(typing))
+        Q_EMIT typing->editingFinished();
+    return m_runPanel->commit();
+}
+
+void MainWindow::launch() {
+    // Two kernels at once would spoil each other's times.
+    if (m_workspace->tune().isBusy())
+        runner.refuse({.cause = "a sweep is using the device", .remedy = "Wait for it, or cancel it."});
+    else if (commitEdits())
+        runner.start();
+}
+
+void MainWindow::sweep() {
+    m_workspace->showPage(Workspace::Page::Tune);
+    runner.cancel();
+    if (commitEdits())
+        m_workspace->tune().start();
+}
+
+void MainWindow::trace() {
+    makeRoom(true);
+    m_trace->parentWidget()->show();
+    m_trace->parentWidget()->raise();
+    if (commitEdits())
+        m_trace->start();
 }
 
 void MainWindow::cancelWork() {
@@ -197,13 +255,15 @@ void MainWindow::cancelWork() {
     m_workspace->sass().cancel();
     m_workspace->graph().cancel();
     m_workspace->audit().cancel();
+    m_workspace->tune().cancel();
+    m_trace->cancel();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(m_files.mayDiscard());
     QSettings().setValue("geometry", saveGeometry());
     if (session.isOpen())
-        QSettings().setValue("docks", saveState());
+        QSettings().setValue("docks", m_layoutWithTables.isEmpty() ? saveState() : m_layoutWithTables);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -2,6 +2,8 @@
 
 #include "gui/launch/RunPanel.h"
 #include "gui/tables/TablePanel.h"
+#include "gui/trace/TracePanel.h"
+#include "gui/tune/GeneratorPanel.h"
 #include "gui/window/FileCommands.h"
 #include "gui/window/OptionsBar.h"
 #include "gui/window/StartPage.h"
@@ -27,6 +29,8 @@ public:
 
     FileCommands& files() { return m_files; }
     Workspace& workspace() const { return *m_workspace; }
+    /// What is being done in the background; empty if nothing.
+    QString currentWork() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -37,6 +41,7 @@ private:
     void addDocks();
     QDockWidget* addDock(const QString& title, QWidget* content, Qt::DockWidgetArea area);
     void addFileMenu(QToolBar& tools);
+    void addGenerateMenu(QToolBar& tools);
     void addGoMenu(QToolBar& tools);
     void addViewMenu();
     void addRunMenu(QToolBar& tools);
@@ -46,16 +51,28 @@ private:
     void showWorkspace();
     void showTitle();
     void showLog();
+    void makeRoom(bool showsCode);
+    /// Takes what is typed into the project. False if some of it is invalid.
+    bool commitEdits();
     void launch();
+    void sweep();
+    void trace();
+    void showCheckups();
     void cancelWork();
 
     FileCommands m_files{*this, session, document};
     Workspace* m_workspace;
     OptionsBar* m_options;
     RunPanel* m_runPanel;
+    GeneratorPanel* m_parameters;
+    TracePanel* m_trace;
     QPlainTextEdit* m_log;
+    QDockWidget* m_parameterDock = nullptr;
+    QByteArray m_layoutWithTables; ///< While those have made room for a page that has no use for them.
     QList<QDockWidget*> m_docks;
     QByteArray m_firstLayout;
+    worker::Worker m_examiner;
+    LatestJob m_examining;
 };
 
 } // namespace fuelscope::gui

@@ -1,10 +1,13 @@
 #include "gui/state/Wording.h"
 #include "gui/window/MainWindow.h"
+#include "project/Doctor.h"
 
 #include <QDockWidget>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
+#include <QToolButton>
+#include <format>
 
 namespace fuelscope::gui {
 namespace {
@@ -55,6 +58,31 @@ void MainWindow::addFileMenu(QToolBar& tools) {
     menu->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
 
+void MainWindow::addGenerateMenu(QToolBar& tools) {
+    QMenu* menu = menuBar()->addMenu(tr("Ge&nerate"));
+    for (const generate::Generator& generator : generate::generators())
+        menu->addAction(toQt(generator.name + ": " + generator.summary), this,
+                        [this, name = toQt(generator.name)] { m_files.openExample(name); });
+    QToolButton* button = menuButton(tr("Generate"));
+    button->setMenu(menu);
+    tools.insertWidget(tools.actions().at(1), button);
+}
+
+void MainWindow::showCheckups() {
+    m_examining.start([this](const std::stop_token& stop) { return project::examineMachine(m_examiner, stop); },
+                      [this](const std::vector<project::Checkup>& checkups) {
+                          QString rows;
+                          for (const project::Checkup& checkup : checkups)
+                              rows += QString("<tr><td>%1</td><td><b>%2</b></td><td>%3</td></tr>")
+                                          .arg(checkup.found ? "✓" : "✗", toQt(checkup.name),
+                                               toQt(checkup.found ? checkup.detail
+                                                                  : std::format("{}. Needed for {}. {}", checkup.detail,
+                                                                                checkup.neededFor, checkup.remedy))
+                                                   .toHtmlEscaped());
+                          QMessageBox::about(this, tr("This machine"), "<table cellspacing=6>" + rows + "</table>");
+                      });
+}
+
 void MainWindow::addGoMenu(QToolBar& tools) {
     QMenu* menu = menuBar()->addMenu(tr("&Go"));
     QAction* back = menu->addAction(tr("&Back"), QKeySequence("Alt+Left"), &session, &Session::goBack);
@@ -78,7 +106,8 @@ void MainWindow::addGoMenu(QToolBar& tools) {
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    for (int page = 0; const QString& title : {tr("&Source"), tr("&PTX"), tr("&Graph"), tr("S&ASS"), tr("Aud&it")}) {
+    for (int page = 0; const QString& title :
+                       {tr("&Source"), tr("&PTX"), tr("&Graph"), tr("S&ASS"), tr("R&uns"), tr("&Tune"), tr("Aud&it")}) {
         needsFile(menu->addAction(title, QKeySequence(QString("Ctrl+%1").arg(page + 1)), this,
                                   [this, page] { m_workspace->showPage(static_cast<Workspace::Page>(page)); }));
         ++page;
@@ -91,7 +120,11 @@ void MainWindow::addViewMenu() {
             dock->setFocus();
         }));
     }
-    needsFile(menu->addAction(tr("&Reset the layout"), this, [this] { restoreState(m_firstLayout); }));
+    needsFile(menu->addAction(tr("&Reset the layout"), this, [this] {
+        m_layoutWithTables.clear();
+        restoreState(m_firstLayout);
+        m_parameterDock->setVisible(!session.project().generator.empty());
+    }));
     menu->addSeparator();
     addSetting(*menu, tr("Source above the other &views"), QKeySequence("Ctrl+\\"), "sourceAlongside", false,
                [this](bool on) { m_workspace->setSourceAlongside(on); });
@@ -104,7 +137,7 @@ void MainWindow::addViewMenu() {
     menu->addAction(tr("&Larger code"), this, [this] { appearance.zoom(1); })
         ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
     menu->addAction(tr("S&maller code"), QKeySequence("Ctrl+-"), this, [this] { appearance.zoom(-1); });
-    menu->addAction(tr("&Usual size"), QKeySequence("Ctrl+0"), this, [this] { appearance.zoom(0); });
+    menu->addAction(tr("Usual si&ze"), QKeySequence("Ctrl+0"), this, [this] { appearance.zoom(0); });
 }
 
 void MainWindow::addRunMenu(QToolBar& tools) {
@@ -114,10 +147,17 @@ void MainWindow::addRunMenu(QToolBar& tools) {
     tools.addSeparator();
     tools.addAction(run);
     tools.addSeparator();
+    needsFile(menu->addAction(tr("&Sweep"), QKeySequence("Ctrl+Shift+R"), this, &MainWindow::sweep));
+    needsFile(menu->addAction(tr("&Trace a thread"), QKeySequence("Ctrl+T"), this, &MainWindow::trace));
+    needsFile(menu->addAction(tr("&Next step"), Qt::Key_F10, this, [this] { m_trace->step(1); }));
+    needsFile(menu->addAction(tr("&Previous step"), QKeySequence("Shift+F10"), this, [this] { m_trace->step(-1); }));
+    menu->addSeparator();
     needsFile(menu->addAction(tr("&Cancel"), QKeySequence("Shift+Esc"), this, &MainWindow::cancelWork));
     needsFile(
         menu->addAction(tr("Compiler &options…"), QKeySequence("Ctrl+,"), m_options, &OptionsBar::editCompileOptions));
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Fuelscope"), this, [this] {
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Check this machine"), this, &MainWindow::showCheckups);
+    help->addAction(tr("&About Fuelscope"), this, [this] {
         QMessageBox::about(this, tr("About Fuelscope"),
                            tr("<h3>Fuelscope %1</h3><p>An inspector for metered GPU kernels. Hover over any price or "
                               "inserted line, or press F1 on it, to have it "

@@ -31,7 +31,7 @@ public:
         auto* edit = new QPlainTextEdit(toQt(joined(lines, "\n")));
         edit->setPlaceholderText(hint);
         edit->setTabChangesFocus(true);
-        edit->setFixedHeight(70);
+        edit->setFixedHeight(56);
         add(label, edit, [edit, &lines] {
             lines.clear();
             for (const QString& line : edit->toPlainText().split('\n'))
@@ -148,6 +148,9 @@ void OptionsBar::editCompileOptions() {
     const QStringList offOrOn{tr("Off"), tr("On")};
     form.addLines(tr("Macros"), tr("NAME=VALUE, one to a line"), options.defines);
     form.addLines(tr("Include folders"), tr("One to a line"), options.includeFolders);
+    form.addLines(tr("Template kernels"), tr("Like scale<float, 4>, one to a line"), options.instances);
+    form.addLines(tr("IR modules to link"), tr(".ll or .bc files, one to a line"), options.modules);
+    form.addSwitch(tr("Use nvcc, not NVRTC"), options.usesNvcc);
     form.addSwitch(tr("Debug build"), options.debug);
     form.addSwitch(tr("Fast math"), options.fastMath);
     form.addChoice(tr("Optimisation level"), {"0", "1", "2", "3"}, options.optimisation);

@@ -17,7 +17,7 @@ QListWidget* makeList(const QString& name) {
     auto* list = new QListWidget;
     list->setAccessibleName(name);
     list->setSpacing(4);
-    list->setFixedHeight(190);
+    list->setFixedHeight(330);
     list->setTextElideMode(Qt::ElideMiddle);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list->viewport()->setCursor(Qt::PointingHandCursor);
@@ -55,6 +55,9 @@ StartPage::StartPage() : m_recent(makeList(tr("Recent files"))) {
     for (const project::Example& example : project::listExamples())
         addEntry(*examples, toQt(example.name), toQt(example.description), toQt(example.name));
 
+    for (const generate::Generator& generator : generate::generators())
+        addEntry(*examples, toQt(generator.name), toQt(generator.summary), toQt(generator.name));
+
     auto* heading = new QHBoxLayout;
     heading->setSpacing(16);
     heading->addWidget(icon);
@@ -66,14 +69,14 @@ StartPage::StartPage() : m_recent(makeList(tr("Recent files"))) {
     layout->setSpacing(14);
     layout->addLayout(heading, 1, 1, 1, 2);
     layout->addLayout(opening, 2, 1, 1, 2);
-    layout->addWidget(new QLabel(tr("<b>Examples</b>")), 3, 1);
+    layout->addWidget(new QLabel(tr("<b>Examples and generators</b>")), 3, 1);
     layout->addWidget(new QLabel(tr("<b>Recent files</b>")), 3, 2);
     layout->addWidget(examples, 4, 1);
     layout->addWidget(m_recent, 4, 2);
     for (const int side : {0, 3})
         layout->setColumnStretch(side, 1);
     for (const int column : {1, 2})
-        layout->setColumnMinimumWidth(column, 400);
+        layout->setColumnMinimumWidth(column, 450);
     layout->setRowStretch(0, 2);
     layout->setRowStretch(5, 3);
 

@@ -26,10 +26,13 @@ QVBoxLayout* tightColumn(QWidget* owner) {
 Workspace::Workspace(Session& session, Document& document, Runner& runner, const Appearance& appearance)
     : m_session(session), m_document(document), m_editor(new SourceEditor(session, document, appearance)),
       m_ptx(new PtxView(session, appearance)), m_graph(new GraphPage(session, appearance)),
-      m_sass(new SassPage(session, appearance)), m_audit(new AuditPage(session, runner, appearance)),
+      m_sass(new SassPage(session, appearance)), m_runs(new RunsPage(runner, appearance)),
+      m_tune(new TunePage(session, runner, appearance)), m_audit(new AuditPage(session, runner, appearance)),
       m_findBar(new FindBar), m_tabs(new QTabWidget), m_splitter(new QSplitter(Qt::Vertical)) {
-    m_pages = {makeSourcePage(), whenBuilt(m_ptx), whenBuilt(m_graph), whenBuilt(m_sass), whenBuilt(m_audit)};
-    for (std::size_t page = 0; const QString& title : {tr("Source"), tr("PTX"), tr("Graph"), tr("SASS"), tr("Audit")})
+    m_pages = {makeSourcePage(), whenBuilt(m_ptx), whenBuilt(m_graph), whenBuilt(m_sass),
+               m_runs,           m_tune,           whenBuilt(m_audit)};
+    for (std::size_t page = 0;
+         const QString& title : {tr("Source"), tr("PTX"), tr("Graph"), tr("SASS"), tr("Runs"), tr("Tune"), tr("Audit")})
         m_tabs->addTab(m_pages[page++], title);
     m_tabs->setDocumentMode(true);
     m_splitter->addWidget(m_tabs);
@@ -41,6 +44,8 @@ Workspace::Workspace(Session& session, Document& document, Runner& runner, const
     connect(&document, &Document::changed, this, &Workspace::showBanner);
     connect(&session, &Session::built, this, &Workspace::showBanner);
     connect(&m_graph->view(), &GraphView::activated, this, [this] { showPage(Page::Ptx); });
+    connect(m_tabs, &QTabWidget::currentChanged, this,
+            [this] { Q_EMIT pageChanged(m_tabs->currentWidget() != m_runs && m_tabs->currentWidget() != m_tune); });
     connect(m_audit, &AuditPage::activated, this, [this] { showPage(Page::Ptx); });
     connect(m_findBar, &FindBar::requested, this, &Workspace::find);
     connect(m_findBar, &FindBar::dismissed, this,
@@ -91,7 +96,7 @@ QString Workspace::whyNothingIsBuilt() const {
     const std::optional<Error>& error = m_session.error();
     if (!error)
         return tr("Building…");
-    if (error->kind != ErrorKind::BadInput || error->place.line == 0)
+    if (error->kind != ErrorKind::BadInput || error->place.line == 0 || !m_session.project().generator.empty())
         return errorText(*error);
     return errorText(*error) + "\n\n" +
            (m_document.whyReadOnly().isEmpty()

@@ -6,6 +6,8 @@
 #include "gui/code/SassPage.h"
 #include "gui/code/SourceEditor.h"
 #include "gui/graph/GraphPage.h"
+#include "gui/runs/RunsPage.h"
+#include "gui/tune/TunePage.h"
 
 class QPushButton;
 class QSplitter;
@@ -19,7 +21,7 @@ namespace fuelscope::gui {
 class Workspace : public QWidget {
     Q_OBJECT
 public:
-    enum class Page : std::uint8_t { Source, Ptx, Graph, Sass, Audit };
+    enum class Page : std::uint8_t { Source, Ptx, Graph, Sass, Runs, Tune, Audit };
 
     Workspace(Session& session, Document& document, Runner& runner, const Appearance& appearance);
 
@@ -32,8 +34,14 @@ public:
     PtxView& ptx() const { return *m_ptx; }
     GraphPage& graph() const { return *m_graph; }
     SassPage& sass() const { return *m_sass; }
+    RunsPage& runs() const { return *m_runs; }
+    TunePage& tune() const { return *m_tune; }
     AuditPage& audit() const { return *m_audit; }
     FindBar& findBar() const { return *m_findBar; }
+
+Q_SIGNALS:
+    /// Whether the page that has come forward is one of those that show the selected block.
+    void pageChanged(bool showsCode);
 
 private:
     QWidget* makeSourcePage();
@@ -52,6 +60,8 @@ private:
     PtxView* m_ptx;
     GraphPage* m_graph;
     SassPage* m_sass;
+    RunsPage* m_runs;
+    TunePage* m_tune;
     AuditPage* m_audit;
     FindBar* m_findBar;
     QTabWidget* m_tabs;
@@ -59,7 +69,7 @@ private:
     QWidget* m_banner = nullptr;
     QLabel* m_bannerText = nullptr;
     QList<QPushButton*> m_conflictButtons;
-    std::array<QWidget*, 5> m_pages{};
+    std::array<QWidget*, 7> m_pages{};
     bool m_sourceHadFocus = false;
 };
 

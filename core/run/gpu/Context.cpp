@@ -133,9 +133,7 @@ Result<Outcome> Context::launch(CUfunction kernel, const Launch& shape, std::spa
         if (std::chrono::steady_clock::now() > deadline) {
             // Releasing anything would wait for the kernel. Only the end of the process stops it.
             m_releases.clear();
-            return Outcome{Status::Timeout, 0,
-                           std::format("The kernel was still running at the time limit of {:g} s.",
-                                       shape.timeLimit.count() / 1000.0)};
+            return Outcome{Status::Timeout, 0, timeoutMessage(shape.timeLimit)};
         }
         std::this_thread::sleep_for(std::chrono::microseconds(50));
     }

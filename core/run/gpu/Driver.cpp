@@ -10,7 +10,7 @@ Result<Driver> load() {
     const auto library = SharedLibrary::open("libcuda.so.1");
     if (!library)
         return missing("there is no GPU to launch on: NVIDIA's driver (libcuda.so.1) is not installed",
-                       "Everything but launching works without one.");
+                       "Install it, or use the device 'cpu'.");
     Driver driver{*library};
     if (!driver.library.firstMissing().empty())
         return missing("NVIDIA's driver is too old: it lacks " + driver.library.firstMissing(), "Update it.");
@@ -50,6 +50,8 @@ Result<std::vector<DeviceInfo>> listDevices() {
     const Driver& driver = *FS_TRY(Driver::get());
     int count = 0;
     FS_TRY(driver.check(driver.cuDeviceGetCount(&count), "count the GPUs"));
+    int version = 0;
+    driver.cuDriverGetVersion(&version);
     std::vector<DeviceInfo> devices;
     for (int index = 0; index < count; ++index) {
         CUdevice device = 0;
@@ -62,7 +64,8 @@ Result<std::vector<DeviceInfo>> listDevices() {
             {index, name.data(),
              std::format("sm_{}{}", driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                          driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
-             memory, driver.attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)});
+             memory, driver.attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+             std::format("for CUDA {}.{}", version / 1000, version % 1000 / 10)});
     }
     return devices;
 }

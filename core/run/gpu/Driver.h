@@ -19,6 +19,7 @@ struct Driver {
 
     SharedLibrary library;
     FS_IMPORT(cuInit);
+    FS_IMPORT(cuDriverGetVersion);
     FS_IMPORT(cuGetErrorName);
     FS_IMPORT(cuGetErrorString);
     FS_IMPORT(cuDeviceGetCount);

@@ -1,9 +1,8 @@
 #include "run/gpu/GpuRun.h"
 
+#include "run/Results.h"
 #include "run/gpu/Context.h"
 #include "run/gpu/OutputCapture.h"
-#include "support/Files.h"
-#include "support/Parallel.h"
 
 #include <algorithm>
 #include <cstring>
@@ -12,15 +11,8 @@
 namespace fuelscope::run::gpu {
 namespace {
 
-constexpr std::size_t previewBytes = 256;
 /// Once the launches have taken this long, one more timed pair is enough.
 constexpr double patienceMilliseconds = 2000;
-
-std::vector<std::uint64_t> wordsOf(const std::string& bytes) {
-    std::vector<std::uint64_t> words(bytes.size() / sizeof(std::uint64_t));
-    std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint64_t));
-    return words;
-}
 
 /// Device memory, and what it must hold before each launch.
 struct Restorable {
@@ -46,28 +38,25 @@ public:
         m_result.kernel = m_launch.kernel;
         FS_TRY(loadForms());
         FS_TRY(prepareArguments());
+        FS_TRY(prepareInput());
         FS_TRY(launchAll());
         std::ranges::sort(m_result.plain.milliseconds);
         std::ranges::sort(m_result.metered.milliseconds);
+        for (const auto& entry : m_moved)
+            m_result.movedBlocks.push_back(entry.second);
         return std::move(m_result);
     }
 
 private:
     Result<void> checkShape(CUfunction kernel) const {
-        const auto refuse = [](std::string_view what, std::uint64_t asked, std::uint64_t most) -> Result<void> {
-            if (asked > most)
-                return badInput(std::format("{} is {}, and the limit here is {}", what, grouped(asked), grouped(most)));
-            return {};
-        };
-        FS_TRY(refuse("the block's number of threads", m_launch.block.volume(),
-                      m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)));
-        FS_TRY(refuse("the block's z size", m_launch.block.z, m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)));
-        FS_TRY(refuse("the grid's x size", m_launch.grid.x, m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)));
-        FS_TRY(refuse("the grid's y size", m_launch.grid.y, m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)));
-        FS_TRY(refuse("the grid's z size", m_launch.grid.z, m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)));
-        return refuse("the dynamic shared memory, in bytes,", m_launch.sharedBytes,
-                      m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
-                          m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+        const auto most = [&](CUdevice_attribute which) { return static_cast<std::uint32_t>(m_gpu.attribute(which)); };
+        return run::checkShape(
+            m_launch, {static_cast<std::uint64_t>(m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)),
+                       most(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z),
+                       {most(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), most(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                        most(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
+                       most(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
+                           m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)});
     }
 
     Result<Form> loadForm(const std::string& ptx, std::string_view what, Measurement& measurement,
@@ -75,6 +64,9 @@ private:
         Form form;
         form.module = FS_TRY(m_gpu.load(ptx, what, maxRegisters));
         form.kernel = FS_TRY(m_gpu.kernel(form.module, m_launch.kernel));
+        for (const GlobalValue& global : m_job.globalValues)
+            if (const auto memory = m_gpu.global(form.module, global.name))
+                FS_TRY(m_gpu.write(*memory, global.bytes));
         std::vector<std::string> names = m_job.globals;
         names.insert(names.end(),
                      {m_job.symbols.total, m_job.symbols.stopped, m_job.symbols.stripes, m_job.symbols.counts});
@@ -120,15 +112,19 @@ private:
     }
 
     Result<void> prepareArguments() {
-        m_buffers.reserve(m_job.arguments.size());
         m_values.reserve(m_job.arguments.size());
         for (const Argument& argument : m_job.arguments) {
-            if (argument.isBuffer()) {
-                const Memory memory = FS_TRY(m_gpu.allocate(argument.count * sizeOf(argument.type)));
-                m_parameters.push_back(&m_buffers.emplace_back(memory, initialBytes(argument)).memory.address);
-            } else {
-                m_parameters.push_back(m_values.emplace_back(argument.bytes).data());
-            }
+            m_parameters.push_back(
+                m_values.emplace_back(argument.isBuffer() ? std::string(sizeof(CUdeviceptr), 0) : argument.bytes)
+                    .data());
+            if (!argument.isBuffer())
+                continue;
+            const Memory memory = FS_TRY(m_gpu.allocate(argument.byteCount()));
+            std::memcpy(m_parameters.back(), &memory.address, sizeof memory.address);
+            if (argument.isReadBack())
+                m_buffers.emplace_back(memory, initialBytes(argument));
+            else if (argument.fill != Fill::Unset)
+                FS_TRY(m_gpu.write(memory, initialBytes(argument)));
         }
         for (Restorable& buffer : m_buffers) {
             if (buffer.memory.size < m_gpu.freeBytes() / 2) {
@@ -136,6 +132,20 @@ private:
                 FS_TRY(m_gpu.write(*buffer.copy, std::exchange(buffer.initial, {})));
             }
         }
+        return {};
+    }
+
+    Result<void> prepareInput() {
+        if (!m_job.preparation)
+            return {};
+        const Launch& shape = m_job.preparation->launch;
+        std::vector<void*> parameters;
+        for (const std::uint32_t index : m_job.preparation->arguments)
+            parameters.push_back(m_parameters[index]);
+        const Outcome outcome =
+            FS_TRY(m_gpu.launch(FS_TRY(m_gpu.kernel(m_plain.module, shape.kernel)), shape, parameters));
+        if (outcome.status != Status::Ok)
+            return badInput(std::format("{} did not finish", shape.kernel), {}, outcome.message);
         return {};
     }
 
@@ -148,15 +158,13 @@ private:
         const bool isMetered = &form == &m_metered;
         m_result.status = outcome.status;
         m_result.spoiltDevice = outcome.status != Status::Ok;
-        m_result.message =
-            (isMetered || outcome.message.empty() ? "" : "The metered kernel ended, but the plain one did not. ") +
-            outcome.message;
+        m_result.message = std::string(isMetered || outcome.message.empty() ? "" : onlyPlainFailed) + outcome.message;
         if (isMetered && outcome.status == Status::Ok)
-            FS_TRY(readCounters());
+            FS_TRY(takeCounters());
         // Threads that stopped can make the others fault or wait, and that is not the kernel's fault.
-        if (*m_alarm != 0 || m_result.fuel > m_job.fuelLimit) {
+        if (*m_alarm != 0 || m_result.fuel > m_job.meter.fuelLimit) {
             m_result.status = Status::OutOfFuel;
-            m_result.message = std::format("The kernel ran out of fuel: its limit is {}.", grouped(m_job.fuelLimit));
+            m_result.message = outOfFuelMessage(m_job.meter.fuelLimit);
             if (outcome.status == Status::Timeout)
                 m_result.message += " Some threads went on until the time limit.";
             m_result.signature.reset();
@@ -166,33 +174,33 @@ private:
         return m_result.status == Status::Ok ? std::optional(outcome.milliseconds) : std::nullopt;
     }
 
-    Result<std::vector<std::uint64_t>> readCounter(const std::string& name) const {
-        const auto memory = m_gpu.global(m_metered.module, name);
-        return memory ? m_gpu.read(*memory).transform(wordsOf) : std::vector<std::uint64_t>();
+    Result<void> takeCounters() {
+        const Counters now = FS_TRY(readCounters(m_job, [&](const std::string& name) {
+            const auto memory = m_gpu.global(m_metered.module, name);
+            return memory ? m_gpu.read(*memory) : std::string();
+        }));
+        if (!m_result.fuel) {
+            m_result.fuel = now.fuel;
+            m_result.signature = now.signature;
+            m_result.blockCounts = now.blockCounts;
+        }
+        m_result.stable &= m_result.fuel == now.fuel && m_result.signature == now.signature;
+        m_result.fuel = now.fuel > m_job.meter.fuelLimit ? now.fuel : m_result.fuel;
+        for (std::uint32_t block = 0; block < now.blockCounts.size(); ++block) {
+            if (const std::uint64_t first = m_result.blockCounts[block]; first != now.blockCounts[block]) {
+                MovedBlock& moved = m_moved.try_emplace(block, block, first, first).first->second;
+                moved = {block, std::min(moved.least, now.blockCounts[block]),
+                         std::max(moved.most, now.blockCounts[block])};
+            }
+        }
+        return {};
     }
 
-    Result<void> readCounters() {
-        std::uint64_t fuel = 0;
-        std::uint64_t signature = 0;
-        const auto addFuel = [&](std::uint64_t more) { fuel = fuel + more < fuel ? ~0ULL : fuel + more; };
-        std::ranges::for_each(FS_TRY(readCounter(m_job.symbols.total)), addFuel);
-        const std::vector<std::uint64_t> stripes = FS_TRY(readCounter(m_job.symbols.stripes));
-        for (std::size_t at = 0; at < stripes.size(); at += meter::stripeBytes / 8) {
-            addFuel(stripes[at + meter::stripeFuelOffset / 8]);
-            const std::uint64_t part = stripes[at + meter::stripeSignatureOffset / 8];
-            signature = m_job.scheme == meter::Scheme::Path ? signature + part : signature ^ part;
-        }
-        for (const std::uint64_t whole : FS_TRY(readCounter(m_job.symbols.signature)))
-            signature ^= whole;
-        if (m_result.fuel) {
-            m_result.stable &= m_result.fuel == fuel && m_result.signature == signature;
-            m_result.fuel = fuel > m_job.fuelLimit ? fuel : m_result.fuel;
-            return {};
-        }
-        m_result.fuel = fuel;
-        m_result.signature = signature;
-        m_result.blockCounts = FS_TRY(readCounter(m_job.symbols.counts));
-        return {};
+    Result<std::vector<std::string>> readBuffers() const {
+        std::vector<std::string> buffers;
+        for (const Restorable& buffer : m_buffers)
+            buffers.push_back(FS_TRY(m_gpu.read(buffer.memory)));
+        return buffers;
     }
 
     Result<void> launchAll() {
@@ -202,13 +210,12 @@ private:
         m_result.printed = output.text();
         if (!firstMetered)
             return {};
-        std::vector<std::string> meteredBuffers;
-        for (const Restorable& buffer : m_buffers)
-            meteredBuffers.push_back(FS_TRY(m_gpu.read(buffer.memory)));
+        std::vector<std::string> meteredBuffers = FS_TRY(readBuffers());
         const std::optional<double> firstPlain = FS_TRY(launch(m_plain));
         if (!firstPlain)
             return {};
-        FS_TRY(compareBuffers(std::move(meteredBuffers)));
+        std::vector<std::string> plainBuffers = FS_TRY(readBuffers());
+        recordBuffers(m_result, m_job, std::move(meteredBuffers), std::move(plainBuffers));
 
         // In turns, so that a drifting clock affects both alike.
         double spent = *firstMetered + *firstPlain;
@@ -226,31 +233,6 @@ private:
         return {};
     }
 
-    Result<void> compareBuffers(std::vector<std::string> meteredBuffers) {
-        for (std::uint32_t index = 0; index < m_job.arguments.size(); ++index) {
-            const Argument& argument = m_job.arguments[index];
-            if (!argument.isBuffer())
-                continue;
-            std::string& metered = meteredBuffers[m_result.buffers.size()];
-            const std::string plain = FS_TRY(m_gpu.read(m_buffers[m_result.buffers.size()].memory));
-            std::optional<Difference> difference;
-            if (plain != metered) {
-                const std::uint64_t at =
-                    (std::ranges::mismatch(plain, metered).in1 - plain.begin()) / sizeOf(argument.type);
-                difference = {at, formatElement(argument.type, plain, at), formatElement(argument.type, metered, at)};
-            }
-            m_result.buffers.push_back({index, argument.type, argument.count, {}, {}, std::move(metered), difference});
-        }
-        forEachInParallel(m_result.buffers.size(), [&](std::size_t index) {
-            BufferResult& buffer = m_result.buffers[index];
-            buffer.sha256 = sha256(buffer.bytes);
-            buffer.sum = sumOf(buffer.type, buffer.bytes);
-            if (!m_job.returnsWholeBuffers)
-                buffer.bytes = buffer.bytes.substr(0, previewBytes);
-        });
-        return {};
-    }
-
     Context m_gpu;
     const RunJob& m_job;
     const Launch& m_launch;
@@ -260,6 +242,7 @@ private:
     std::vector<std::string> m_values;
     std::vector<void*> m_parameters;
     const volatile std::uint64_t* m_alarm = nullptr;
+    std::map<std::uint32_t, MovedBlock> m_moved;
     RunResult m_result;
 };
 

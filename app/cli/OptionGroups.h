@@ -1,0 +1,102 @@
+#pragma once
+
+#include "cli/Arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include <format>
+
+/// The options that several commands share. CLI11 is slow to compile, so only main.cpp includes this.
+namespace fuelscope::cli {
+
+/// Options that repeat take one value each, so that they cannot swallow INPUT.
+inline CLI::Option* addList(CLI::App& command, const char* name, std::vector<std::string>& values,
+                            const char* valueName, const char* help) {
+    return command.add_option(name, values, help)->type_name(valueName)->allow_extra_args(false);
+}
+
+inline CLI::Option* addSeconds(CLI::App& command, const char* name, std::optional<double>& seconds, const char* help) {
+    return command.add_option(name, seconds, help)->check(CLI::Range(0.001, 1e6).description(""))->type_name("SECONDS");
+}
+
+inline CLI::App&
+withInput(CLI::App& command, std::string& input, const char* name = "INPUT",
+          const char* help = "A .ptx, .cu, .ll or .bc file, a .fuelscope project, or a generator's name") {
+    command.add_option(name, input, help)->required()->type_name("");
+    return command;
+}
+
+inline void addCompiling(CLI::App& command, Arguments& given) {
+    command.option_defaults()->group("Compiling");
+    command.add_option("--arch", given.architecture, "Default: the GPU's, or sm_80 without one")->type_name("sm_NN");
+    addList(command, "-D", given.defines, "NAME[=VALUE]", "Define a macro");
+    addList(command, "-I", given.includeFolders, "FOLDER", "Look for headers here too");
+    command.add_flag("-g", given.debug, "Debug build");
+    command.add_option("--opt", given.optimisation, "Optimisation level")
+        ->check(CLI::Range(0, 3).description(""))
+        ->type_name("0..3");
+    command.add_flag("--use_fast_math", given.fastMath, "Trade accuracy for speed");
+    command.add_option("--ftz", given.flushDenormals, "Flush denormal floats to zero")->type_name("0|1");
+    command.add_option("--prec-div", given.preciseDivision, "Round division as IEEE does")->type_name("0|1");
+    command.add_option("--prec-sqrt", given.preciseSquareRoot, "Round square roots as IEEE does")->type_name("0|1");
+    command.add_option("--fma", given.contractToFma, "Fuse multiplies and adds")->type_name("0|1");
+    command.add_option("--compiler", given.compiler, "For .cu files. nvcc also takes host code. Default: nvrtc")
+        ->transform(CLI::IsMember({"nvrtc", "nvcc"}, CLI::ignore_case).description(""))
+        ->type_name("nvrtc|nvcc");
+    addList(command, "--instantiate", given.instances, "KERNEL<...>", "Compile this instance of a template kernel");
+    addList(command, "--link", given.modules, "FILE", "Link a further .ll or .bc module");
+    addList(command, "--set", given.settings, "NAME=VALUE", "Set a generator's parameter");
+    command.add_flag("--verbose", given.verbose, "Say what the compiler was asked");
+    addSeconds(command, "--compile-time-limit", given.compileSeconds, "Default: 120");
+
+    command.option_defaults()->group("Building for TIG, with INPUT as the algorithm");
+    CLI::Option* framework =
+        command.add_option("--tig-framework", given.tigFramework, "The framework's source")->type_name("FILE");
+    addList(command, "--tig-challenge", given.tigChallenge, "FILE", "A source of the challenge")->needs(framework);
+    addList(command, "--tig-algorithm", given.tigAlgorithm, "FILE", "A further source of the algorithm")
+        ->needs(framework);
+}
+
+inline void addMetering(CLI::App& command, Arguments& given) {
+    addCompiling(command, given);
+    command.option_defaults()->group("Metering");
+    command.add_option("--costs", given.costs, "default, count, tig-2025, tig-2026 or a file")->type_name("NAME|FILE");
+    command.add_option("--scheme", given.scheme, "How runs are signed. Default: path")
+        ->transform(CLI::IsMember({"path", "tig"}, CLI::ignore_case).description(""))
+        ->type_name("path|tig");
+    addList(command, "--skip", given.skip, "FUNCTION", "Leave a function unmetered");
+    command.add_option("--fuel-limit", given.fuelLimit, "Stop past this much fuel, such as 1e9")->type_name("N");
+    command.add_flag("--profile", given.profile, "Also count each block's executions");
+}
+
+inline void addDevice(CLI::App& command, Arguments& given) {
+    command.add_option("--device", given.device, "Default: GPU 0, or the CPU without one")->type_name("N|cpu");
+    addSeconds(command, "--time-limit", given.launchSeconds, "For one launch. Default: 30");
+}
+
+inline void addLaunching(CLI::App& command, Arguments& given) {
+    command.option_defaults()->group("Launching");
+    command.add_option("--kernel", given.kernel, "Needed if there are several")->type_name("NAME");
+    command.add_option("--grid", given.grid, "Blocks in the grid")->type_name("X[,Y,Z]");
+    command.add_option("--block", given.block, "Threads in a block")->type_name("X[,Y,Z]");
+    addList(command, "--arg", given.kernelArguments, "SPEC", "One for each parameter, in order");
+    addList(command, "--global", given.globals, "NAME=SPEC", "Set a global or a constant of the module");
+    command.add_option("--shared", given.sharedBytes, "Dynamic shared memory")->type_name("BYTES");
+    command.add_option("--repeats", given.repeats, "Timed launches of each form. Default: 5")
+        ->check(CLI::Range(1, 100000).description(""))
+        ->type_name("N");
+    addDevice(command, given);
+}
+
+inline std::string describeGenerators() {
+    std::string text;
+    for (const generate::Generator& generator : generate::generators()) {
+        text += std::format("\n\n{}: {} ({})", generator.name, generator.summary, joined(generator.endings, ", "));
+        for (const generate::Parameter& parameter : generator.parameters)
+            text += std::format("\n  {}={}\n      {}{}", parameter.name, parameter.range(), parameter.help,
+                                parameter.usual.empty() ? "" : ". Default: " + parameter.usual);
+    }
+    return text;
+}
+
+} // namespace fuelscope::cli

@@ -1,0 +1,189 @@
+#include "gui/runs/BufferView.h"
+
+#include "gui/runs/BufferPictures.h"
+#include "gui/state/Export.h"
+#include "gui/state/Wording.h"
+#include "run/BufferFiles.h"
+
+#include <qwt_plot_curve.h>
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QMenu>
+#include <QSpinBox>
+#include <QStackedWidget>
+#include <QTableView>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace fuelscope::gui {
+namespace {
+
+template <typename Widget>
+Widget* namedWidget(const QString& name) {
+    auto* widget = new Widget;
+    widget->setAccessibleName(name);
+    return widget;
+}
+
+} // namespace
+
+BufferView::BufferView(const Appearance& appearance)
+    : m_choice(namedWidget<QComboBox>(tr("Buffer"))), m_type(namedWidget<QComboBox>(tr("Element type"))),
+      m_form(namedWidget<QComboBox>(tr("Buffer view"))), m_hex(new QCheckBox(tr("Hex"))),
+      m_place(namedWidget<QSpinBox>(tr("Go to element"))), m_width(namedWidget<QSpinBox>(tr("Image width"))),
+      m_summary(plainLabel()), m_table(namedWidget<QTableView>(tr("Buffer elements"))),
+      m_plot(new Plot(appearance, tr("Buffer plot"))), m_picture(namedWidget<QLabel>(tr("Buffer image"))),
+      m_stack(new QStackedWidget) {
+    for (std::uint8_t type = 0; type <= std::to_underlying(run::ElementType::F64); ++type)
+        m_type->addItem(toQt(run::nameOf(static_cast<run::ElementType>(type))));
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_form->addItems({tr("Table"), tr("Line"), tr("Histogram"), tr("Image")});
+    m_place->setPrefix(tr("Go to "));
+    m_width->setPrefix(tr("Width "));
+    m_width->setKeyboardTracking(false);
+    m_table->setModel(&m_model);
+    m_table->setTabKeyNavigation(false);
+    m_table->verticalHeader()->setMinimumSectionSize(1);
+    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 10);
+    m_picture->setAlignment(Qt::AlignCenter);
+    for (QWidget* page : std::initializer_list<QWidget*>{m_table, m_plot, m_picture}) {
+        page->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        m_stack->addWidget(page);
+    }
+    QToolButton* saving = menuButton(tr("Save"));
+    for (const QString ending : {".npy", ".csv", ".bin"})
+        saving->menu()->addAction(tr("The elements as %1…").arg(ending), this, [this, ending] { save(ending); });
+    saving->menu()->addAction(tr("What is shown as .png…"), this, [this] { exportPicture(*m_stack, "buffer.png"); });
+
+    auto* controls = new QHBoxLayout;
+    for (QWidget* control : std::initializer_list<QWidget*>{m_choice, m_type, m_form, m_hex, m_place, m_width})
+        controls->addWidget(control);
+    controls->addStretch();
+    controls->addWidget(saving);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(4, 4, 4, 2);
+    layout->setSpacing(3);
+    layout->addLayout(controls);
+    layout->addWidget(m_stack, 1);
+    layout->addWidget(m_summary);
+
+    connect(m_choice, &QComboBox::activated, this, &BufferView::chooseBuffer);
+    for (const QComboBox* box : {m_type, m_form})
+        connect(box, &QComboBox::activated, this, &BufferView::showChosen);
+    connect(m_hex, &QCheckBox::toggled, this, &BufferView::showChosen);
+    connect(m_width, &QSpinBox::valueChanged, this, &BufferView::showChosen);
+    connect(m_place, &QSpinBox::valueChanged, this,
+            [this](int element) { m_table->setCurrentIndex(m_model.indexOf(element)); });
+    setResult(nullptr);
+}
+
+std::shared_ptr<const run::BufferResult> BufferView::chosen() const {
+    return {m_result, &m_result->buffers[m_choice->currentIndex()]};
+}
+
+run::ElementType BufferView::chosenType() const {
+    return static_cast<run::ElementType>(m_type->currentIndex());
+}
+
+void BufferView::setResult(std::shared_ptr<const run::RunResult> result) {
+    m_drawing.cancel();
+    m_result = std::move(result);
+    const int before = m_choice->currentIndex();
+    m_choice->clear();
+    setEnabled(m_result && !m_result->buffers.empty());
+    if (!isEnabled()) {
+        m_model.show(nullptr);
+        m_stack->setCurrentWidget(m_table);
+        m_width->hide();
+        return m_summary->setText(tr("This run left no buffers."));
+    }
+    for (const run::BufferResult& buffer : m_result->buffers)
+        m_choice->addItem(
+            tr("Arg %1: %2[%3]").arg(buffer.argument).arg(toQt(run::nameOf(buffer.type))).arg(buffer.count));
+    m_choice->setCurrentIndex(std::clamp(before, 0, m_choice->count() - 1));
+    chooseBuffer();
+}
+
+void BufferView::chooseBuffer() {
+    m_type->setCurrentIndex(std::to_underlying(chosen()->type));
+    const QSignalBlocker quiet(m_width);
+    m_width->setRange(1, 1 << 30);
+    m_width->setValue(static_cast<int>(std::ceil(std::sqrt(chosen()->count))));
+    showChosen();
+}
+
+void BufferView::showChosen() {
+    m_drawing.cancel();
+    const auto buffer = chosen();
+    const auto form = static_cast<Form>(m_form->currentIndex());
+    const bool isWide = run::sizeOf(chosenType()) == 8;
+    m_model.show(buffer, chosenType(), m_hex->isChecked(), isWide ? 4 : 8);
+    m_table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance(QString(isWide ? 23 : 12, '0')));
+    m_place->setMaximum(static_cast<int>(std::clamp<std::uint64_t>(m_model.count(), 1, 1U << 31) - 1));
+    m_hex->setVisible(form == Form::Table);
+    m_place->setVisible(form == Form::Table);
+    m_width->setVisible(form == Form::Image);
+    m_stack->setCurrentIndex(form == Form::Table ? 0 : form == Form::Image ? 2 : 1);
+    m_summary->setText(
+        tr("Sum %1 · SHA-256 %2…").arg(toQt(run::formatSum(buffer->sum)), toQt(buffer->sha256).left(16)) +
+        (buffer->firstDifference ? tr(" · Differs %1").arg(toQt(buffer->firstDifference->toString())) : QString()) +
+        (buffer->bytes.empty() ? tr(" · Its elements were dropped to save memory.") : QString()));
+    m_summary->setToolTip(plainToolTip("SHA-256 " + toQt(buffer->sha256)));
+    if (form == Form::Image)
+        showImage();
+    else if (form != Form::Table)
+        showCurve(form);
+}
+
+void BufferView::showCurve(Form form) {
+    const bool isLine = form == Form::Line;
+    m_plot->reset(isLine ? tr("Element") : tr("Value"), isLine ? tr("Value") : tr("Elements"));
+    m_plot->replot();
+    m_drawing.start([buffer = chosen(), type = chosenType(),
+                     isLine](const std::stop_token&) { return (isLine ? lineOf : histogramOf)({type, buffer->bytes}); },
+                    [this, isLine](const QList<QPointF>& points) {
+                        auto* curve = new QwtPlotCurve;
+                        curve->setSamples(points);
+                        curve->setPen(Plot::seriesColour(0));
+                        if (!isLine) {
+                            curve->setStyle(QwtPlotCurve::Steps);
+                            curve->setBrush(translucent(Plot::seriesColour(0), 0.4));
+                        }
+                        curve->attach(m_plot);
+                        m_plot->replot();
+                    });
+}
+
+void BufferView::showImage() {
+    m_picture->setText(tr("Drawing…"));
+    m_drawing.start([buffer = chosen(), type = chosenType(), width = m_width->value()](
+                        const std::stop_token&) { return imageOf({type, buffer->bytes}, width); },
+                    [this](QImage image) {
+                        m_image = std::move(image);
+                        fitImage();
+                    });
+}
+
+void BufferView::fitImage() {
+    m_picture->setPixmap(m_image.isNull() ? QPixmap()
+                                          : QPixmap::fromImage(m_image.scaled(m_stack->size(), Qt::KeepAspectRatio)));
+}
+
+void BufferView::resizeEvent(QResizeEvent* /*event*/) {
+    if (!isBusy())
+        fitImage();
+}
+
+void BufferView::save(const QString& ending) {
+    if (chosen()->bytes.empty())
+        return showError(this, tr("Save the buffer"),
+                         tr("This run's elements were dropped to save memory. Run it again."));
+    exportFile(this, tr("Save the buffer"), "buffer" + ending, [buffer = chosen(), type = chosenType(), ending] {
+        return run::encodeBuffer(type, buffer->bytes, ending.toStdString());
+    });
+}
+
+} // namespace fuelscope::gui

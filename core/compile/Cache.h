@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compile/Options.h"
+
+namespace fuelscope::compile {
+
+/// Results of the compilers, on disk below $XDG_CACHE_HOME. An entry that is damaged, or cannot be written, only
+/// costs a compile. The oldest go once there are 512 MB.
+class CacheEntry {
+public:
+    /// `inputs` is everything that the result depends on.
+    explicit CacheEntry(const std::vector<std::string>& inputs);
+
+    std::optional<std::vector<std::string>> read() const;
+    void write(const std::vector<std::string>& parts) const;
+
+private:
+    std::string m_path;
+};
+
+std::string cacheFolder();
+
+/// Changes whenever a file of the toolkit does.
+Result<std::string> identityOfTool(std::string_view file);
+
+/// All that compiling depends on, with the headers' text. Nothing if that cannot be known, as with `#include MACRO`.
+std::optional<std::vector<std::string>> inputsOf(const Source& source, const Options& options);
+
+} // namespace fuelscope::compile

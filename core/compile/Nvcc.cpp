@@ -1,0 +1,80 @@
+#include "compile/Diagnostics.h"
+#include "compile/Frontends.h"
+#include "compile/Toolkit.h"
+#include "support/Files.h"
+#include "support/Process.h"
+#include "support/QtText.h"
+
+#include <QRegularExpression>
+#include <QTemporaryDir>
+
+#include <filesystem>
+#include <format>
+
+namespace fuelscope::compile {
+namespace {
+
+std::string definitionsOf(const Options& options) {
+    std::string text;
+    for (const std::string& define : options.defines) {
+        const std::size_t equals = define.find('=');
+        text += std::format("#define {} {}\n", define.substr(0, equals),
+                            equals == std::string::npos ? "1" : define.substr(equals + 1));
+    }
+    return text;
+}
+
+} // namespace
+
+/// nvcc hands its arguments to a shell. So none of them is the user's: it runs in a folder of its own, where the
+/// macros are a header and each include folder is a link.
+Result<Compiled> compileWithNvcc(const Source& source, const Options& options, const std::stop_token& stop) {
+    namespace fs = std::filesystem;
+    const QTemporaryDir scratch;
+    if (!scratch.isValid())
+        return missing("cannot make a temporary folder: " + scratch.errorString().toStdString());
+    const fs::path folder = scratch.path().toStdString();
+    // Through a link, it would not find its own files.
+    const std::string program = fs::weakly_canonical(FS_TRY(findInToolkit("bin/nvcc")));
+    // The file's name is part of the names in anonymous namespaces.
+    const std::string name =
+        "./" + toQt(fs::path(source.path).stem().string()).replace(QRegularExpression("[^\\w.]"), "_").toStdString() +
+        ".cu";
+    ToolRun nvcc{program,
+                 {"--ptx", name, "--output-file=out.ptx", "--pre-include=macros.inc",
+                  "--gpu-architecture=compute_" + options.architecture.substr(3)},
+                 {},
+                 options.timeLimit,
+                 folder};
+    std::ranges::copy(cudaSwitches(options), std::back_inserter(nvcc.arguments));
+    if (const auto conda = findInToolkit("bin/x86_64-conda-linux-gnu-g++");
+        conda && qEnvironmentVariableIsEmpty("NVCC_CCBIN"))
+        nvcc.arguments.push_back("--compiler-bindir=" + *conda);
+
+    std::vector<std::string> includes{fs::absolute(source.path).parent_path()};
+    includes.insert(includes.end(), options.includeFolders.begin(), options.includeFolders.end());
+    for (std::size_t index = 0; index < includes.size(); ++index) {
+        if (!QFile::link(toQt(fs::absolute(includes[index]).string()),
+                         scratch.filePath(QString("include%1").arg(index))))
+            return missing("cannot make a link in " + folder.string());
+        nvcc.arguments.push_back(std::format("-Iinclude{}", index));
+    }
+    std::string text = lineDirective(source.path) + source.text + '\n';
+    for (std::size_t index = 0; index < options.instances.size(); ++index)
+        text += std::format("void* fuelscopeInstance{} = (void*)&{};\n", index, options.instances[index]);
+    FS_TRY(writeFile(folder / "macros.inc", definitionsOf(options)));
+    FS_TRY(writeFile(folder / name, text));
+
+    const ToolOutput result = FS_TRY(runTool(nvcc, stop));
+    std::string log = result.errors + result.output;
+    for (std::size_t index = 0; index < includes.size(); ++index)
+        log = replaced(log, std::format("include{}/", index), includes[index] + '/');
+    if (!result.succeeded)
+        return std::unexpected(errorFromLog(log, source.path));
+    std::string ptx = FS_TRY(readFile(folder / "out.ptx"));
+    const QString release =
+        QRegularExpression("release (\\d+\\.\\d+)").match(toQt(std::string_view(ptx).substr(0, 400))).captured(1);
+    return Compiled{std::move(ptx), "nvcc " + release.toStdString(), log};
+}
+
+} // namespace fuelscope::compile

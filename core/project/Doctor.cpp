@@ -1,0 +1,77 @@
+#include "project/Doctor.h"
+
+#include "compile/Cache.h"
+#include "compile/Frontends.h"
+#include "compile/Toolkit.h"
+#include "support/Process.h"
+#include "support/QtText.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <format>
+
+namespace fuelscope::project {
+namespace {
+
+Result<std::string> versionOf(const Result<std::string>& path, const std::stop_token& stop) {
+    const std::string program = FS_TRY(path);
+    const ToolOutput said = FS_TRY(runTool({program, {"-V"}, {}, std::chrono::seconds(10)}, stop));
+    return std::format(
+        "{}, {}",
+        QRegularExpression(R"(\d+\.\d+\.\d+)").match(toQt(said.output + said.errors)).captured().toStdString(),
+        program);
+}
+
+Result<std::string> describeGpus(const std::vector<run::DeviceInfo>& gpus) {
+    std::vector<std::string> names;
+    for (const run::DeviceInfo& gpu : gpus)
+        names.push_back(std::format("{} ({}, {} MiB)", gpu.name, gpu.architecture, grouped(gpu.memoryBytes >> 20)));
+    return joined(names, "; ");
+}
+
+} // namespace
+
+std::vector<Checkup> examineMachine(worker::Worker& worker, const std::stop_token& stop) {
+    std::vector<Checkup> checkups;
+    const auto add = [&](const char* name, const char* neededFor, const Result<std::string>& outcome,
+                         const std::string& remedy = "Install CUDA 13 or later.") {
+        checkups.push_back({name, outcome.has_value(), outcome ? *outcome : outcome.error().cause, neededFor,
+                            outcome                          ? ""
+                            : outcome.error().remedy.empty() ? remedy
+                                                             : outcome.error().remedy});
+    };
+    const auto gpus = worker.devices(stop);
+    add("driver", "launching on a GPU", gpus.transform([](const auto& found) { return found.at(0).driver; }),
+        "Install NVIDIA's driver.");
+    add("GPUs", "timing kernels", gpus.and_then(describeGpus), "Check that nvidia-smi lists one.");
+
+    const compile::Options options{std::string(compile::portableArchitecture)};
+    const compile::Source cuda{compile::Language::Cuda, "probe.cu", "__global__ void k() {}"};
+    const compile::Source ir{
+        compile::Language::NvvmIr, "probe.ll",
+        "target datalayout = \"e-i64:64-i128:128-v16:16-v32:32-n16:32:64\"\ntarget triple = \"nvptx64-nvidia-cuda\"\n"
+        "!nvvmir.version = !{!0}\n!0 = !{i32 2, i32 0}\n"};
+    const auto at = [](const char* file) {
+        return [file](const compile::Compiled& compiled) {
+            return compiled.compiler + ", " + compile::findInToolkit(file).value_or("");
+        };
+    };
+    add("NVRTC", ".cu files, progpow and mq", worker.compile(cuda, options, stop).transform(at("lib/libnvrtc.so")));
+    add("CUDA headers", "#include <cuda_fp16.h> and the like", compile::findInToolkit("include/cuda_fp16.h"));
+    add("libNVVM", ".ll and .bc files, and field", worker.compile(ir, options, stop).transform(at("lib/libnvvm.so")));
+    add("nvcc", "--compiler nvcc", compile::compileWithNvcc(cuda, options, stop).transform(at("bin/nvcc")),
+        "Install a g++ that it supports, or name one in NVCC_CCBIN.");
+    add("ptxas", "cubins, registers and sweeps", versionOf(compile::findInToolkit("bin/ptxas"), stop));
+    add("nvdisasm", "the SASS view", versionOf(compile::findInToolkit("bin/nvdisasm"), stop));
+    add("Graphviz", "the Graph view", versionOf(compile::findGraphviz(), stop));
+    const QString cache = toQt(compile::cacheFolder());
+    add("cache", "quick recompiles",
+        QDir().mkpath(cache) && QFileInfo(cache).isWritable()
+            ? Result<std::string>(cache.toStdString())
+            : missing("cannot write to " + cache.toStdString(),
+                      "Set XDG_CACHE_HOME to a folder that you can write to."));
+    return checkups;
+}
+
+} // namespace fuelscope::project

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "project/Build.h"
+
+namespace fuelscope::project {
+
+/// A build, as a run needs it.
+struct Runnable {
+    const Program& program;
+    const meter::Analysis& analysis;
+    const meter::MeteredPtx& metered;
+};
+
+struct PreparedRun {
+    run::RunJob job;
+    run::Work work;
+};
+
+/// A generator supplies the kernel, its shape and its arguments; only the rest of `launch` then counts.
+Result<PreparedRun> prepare(const Runnable& build, run::Launch launch, const std::stop_token& stop = {});
+
+struct RunChoices {
+    int device = run::defaultDevice;
+    bool wholeBuffers = false;
+};
+
+/// Adds the generator's verdict. If the repeats disagree, it runs a profiling build to see which blocks moved.
+Result<run::RunResult> runBuild(const Runnable& build, const run::Launch& launch, RunChoices choices,
+                                worker::Worker& worker, const std::stop_token& stop = {});
+
+struct TraceChoices {
+    std::uint64_t thread = 0;
+    std::uint64_t step = 0;
+    /// To compare with: another thread, the same under other arguments, or both.
+    std::optional<std::uint64_t> otherThread = {};
+    std::vector<std::string> otherArguments = {};
+
+    bool compares() const { return otherThread || !otherArguments.empty(); }
+};
+
+Result<run::replay::Trace> traceBuild(const Runnable& build, const run::Launch& launch, const TraceChoices& choices,
+                                      worker::Worker& worker, const std::stop_token& stop = {});
+
+} // namespace fuelscope::project

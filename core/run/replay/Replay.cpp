@@ -1,0 +1,65 @@
+#include "run/replay/Replay.h"
+
+#include "run/Results.h"
+#include "run/replay/Machine.h"
+
+#include <QThread>
+
+namespace fuelscope::run::replay {
+namespace {
+
+void readProbes(Machine& machine, const RunJob& job, RunResult& result) {
+    const Counters counters = readCounters(job, [&](const std::string& name) {
+                                  const std::span<char> bytes = machine.image().bytesOf(name);
+                                  return std::string(bytes.begin(), bytes.end());
+                              }).value();
+    result.fuel = counters.fuel;
+    result.signature = counters.signature;
+    result.blockCounts = counters.blockCounts;
+    const std::span<char> stopped = machine.image().bytesOf(job.symbols.stopped);
+    if (counters.fuel > job.meter.fuelLimit || std::ranges::contains(stopped, 1)) {
+        result.status = Status::OutOfFuel;
+        result.message = outOfFuelMessage(job.meter.fuelLimit);
+    }
+}
+
+} // namespace
+
+DeviceInfo describeCpu() {
+    return {cpuDevice, "CPU replay", "any", availableBytes(), QThread::idealThreadCount()};
+}
+
+Result<RunResult> runOnCpu(const RunJob& job) {
+    const std::unique_ptr<Machine> machine =
+        FS_TRY(Machine::load(job, job.probesAreGiven ? job.meteredPtx : job.plainPtx));
+    const auto started = std::chrono::steady_clock::now();
+    RunResult result = machine->launch(job.probesAreGiven ? nullptr : &job.meter);
+    result.replaySeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    result.device = describeCpu().name;
+    result.kernel = job.launch.kernel;
+    result.caveats.assign(machine->image().caveats.begin(), machine->image().caveats.end());
+    if (job.probesAreGiven)
+        readProbes(*machine, job, result);
+    if (job.symbols.counts.empty() || result.status != Status::Ok)
+        result.blockCounts.clear();
+    if (result.status != Status::Ok) {
+        result.signature.reset();
+        result.fuel = result.status == Status::OutOfFuel ? result.fuel : std::nullopt;
+        return result;
+    }
+
+    std::optional<std::vector<std::string>> plain;
+    if (job.probesAreGiven) {
+        const std::unique_ptr<Machine> original = FS_TRY(Machine::load(job, job.plainPtx));
+        if (const RunResult alone = original->launch(nullptr); alone.status != Status::Ok) {
+            result.status = alone.status;
+            result.message = std::string(onlyPlainFailed) + alone.message;
+            return result;
+        }
+        plain = original->takeBuffers();
+    }
+    recordBuffers(result, job, machine->takeBuffers(), std::move(plain));
+    return result;
+}
+
+} // namespace fuelscope::run::replay

@@ -1,0 +1,51 @@
+// Branches, calls and ends.
+
+#include "run/replay/Instruction.h"
+
+namespace fuelscope::run::replay {
+namespace {
+
+void decodeCall(Instruction& in) {
+    const std::size_t callee = in.operand(0).starts_with('(') ? 1 : 0;
+    Interface passed;
+    if (callee == 1) {
+        for (const std::string& name : in.partsOf(0)) {
+            const std::optional<Cell> cell = in.decoder.findCell(name);
+            passed.results.push_back(cell ? *cell : Cell{in.written(name), 0, sizeof(Word)});
+        }
+    }
+    if (callee + 1 < in.operandCount() && in.operand(callee + 1).starts_with('(')) {
+        for (const std::string& name : in.partsOf(callee + 1)) {
+            const std::optional<Cell> cell = in.decoder.findCell(name);
+            passed.arguments.push_back(cell ? *cell : Cell{in.read(name), 0, sizeof(Word)});
+        }
+    }
+    std::vector<Interface>& calls = in.decoder.routine().calls;
+    in.emit({.kind = OpKind::Call, .sources = {in.source(callee)}, .target = static_cast<std::uint32_t>(calls.size())});
+    calls.push_back(std::move(passed));
+}
+
+} // namespace
+
+bool decodeControl(Instruction& in) {
+    if (in.is("bra")) {
+        in.emit({.kind = OpKind::Branch, .target = in.decoder.targetsOf(in.statement).at(0)});
+    } else if (in.is("brx") && in.take("idx")) {
+        auto& tables = in.decoder.routine().tables;
+        in.emit(
+            {.kind = OpKind::Table, .sources = {in.source(0)}, .target = static_cast<std::uint32_t>(tables.size())});
+        tables.push_back(in.decoder.targetsOf(in.statement));
+    } else if (in.is("call")) {
+        decodeCall(in);
+    } else if (in.isAnyOf({"ret", "exit"})) {
+        in.emit({.kind = in.is("ret") ? OpKind::Return : OpKind::Exit});
+    } else if (in.isAnyOf({"trap", "brkpt"})) {
+        in.emit({.action = [](const Step& step) { step.fail(std::countr_zero(step.mask), "executed a trap"); }});
+    } else {
+        return false;
+    }
+    in.take("uni");
+    return true;
+}
+
+} // namespace fuelscope::run::replay

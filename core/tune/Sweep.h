@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tune/Rows.h"
+
+namespace fuelscope::tune {
+
+struct Plan {
+    std::vector<Axis> axes;
+    int device = run::defaultDevice;
+    bool compileOnly = false;
+    /// Without a generator to judge them, buffers must equal those of the project as it stands, or else of the first
+    /// configuration that runs.
+    bool comparesBuffers = true;
+};
+
+/// Compiles on all cores, and runs one configuration at a time. `progress` is called after each, in order, on some
+/// other thread. Once stopped, it gives the rows that were done.
+Result<Results> sweep(const project::Project& project, const Plan& plan,
+                      const std::function<void(const Results&)>& progress = {}, const std::stop_token& stop = {});
+
+} // namespace fuelscope::tune

@@ -1,0 +1,147 @@
+#include "bench/Benchmarks.h"
+
+#include "run/replay/Replay.h"
+#include "support/Files.h"
+#include "support/Running.h"
+
+#include <nlohmann/json.hpp>
+
+#include <print>
+
+namespace fuelscope::bench {
+namespace {
+
+using test::generated;
+using test::must;
+
+run::RunResult runCorrectly(const project::Project& project) {
+    run::RunResult result = must(test::runProject(project));
+    if (!result.passed())
+        throw std::runtime_error(result.message + result.verdict.value_or(run::Verdict()).message);
+    return result;
+}
+
+double rateOf(const run::RunResult& result) {
+    return result.work.items / result.plain.median() * 1000;
+}
+
+run::RunResult runCeiling(run::Launch launch) {
+    return runCorrectly(
+        {.sourcePath = "tests/bench/kernels/ceilings.cu", .meter = {"count"}, .launch = std::move(launch)});
+}
+
+/// Other code on a generator's inputs, without its verdict.
+run::RunResult runInPlaceOf(const project::Project& generator, const project::Project& other) {
+    project::Program program = must(project::loadProgram(other, test::sharedWorker()));
+    program.generated = must(project::instantiate(generator));
+    const meter::Analysis analysis = must(project::analyse(program, {}));
+    return must(
+        project::runBuild({program, analysis, must(meter::instrument(analysis))}, {}, {0, true}, test::sharedWorker()));
+}
+
+run::RunResult runPlainField(const project::Project& field, const std::string& modulus, unsigned limbBits) {
+    std::vector<std::string> limbs;
+    for (std::size_t end = modulus.size(); end > 2; end -= std::min<std::size_t>(limbBits / 4, end - 2)) {
+        const std::size_t digits = std::min<std::size_t>(limbBits / 4, end - 2);
+        limbs.push_back("0x" + modulus.substr(end - digits, digits));
+    }
+    std::uint64_t inverse = 1;
+    for (int step = 0; step < 6; ++step)
+        inverse *= 2 + inverse * *parseCount(limbs[0]);
+    const std::string macros =
+        std::format("#define LIMB {}\n#define WIDE {}\n#define LIMBS {}\n#define MODULUS {{{}}}\n#define INVERSE "
+                    "(LIMB){:#x}\n#define PRODUCTS {}\n",
+                    limbBits == 32 ? "unsigned" : "size_t", limbBits == 32 ? "size_t" : "__uint128_t", limbs.size(),
+                    joined(limbs, ","), inverse, field.settings.at("products"));
+    return runInPlaceOf(
+        field, {.sourcePath = "field.cu", .sourceText = macros + must(readFile("tests/bench/kernels/field.cu"))});
+}
+
+} // namespace
+
+void measureProgPow() {
+    const double bandwidth =
+        2.0 * (1 << 29) /
+        runCeiling({"copy", {1 << 17}, {256}, 0, {"u64[2^26]=zeros", "u64[2^26]=zeros"}}).plain.median() * 1000;
+    const double ceiling = bandwidth / 16384;
+    std::println("A copy moves {:.2f} TB/s, so the ceiling is {:.0f} million hashes a second.\n", bandwidth / 1e12,
+                 ceiling / 1e6);
+    std::println("| Search | Million hashes a second | Of the ceiling | Metered / plain | Registers |\n| --- | --: | "
+                 "--: | --: | --: |");
+    const auto print = [&](std::string_view title, const run::RunResult& result) {
+        std::println("| {} | {:.1f} | {:.0f}% | {:.2f} | {} |", title, rateOf(result) / 1e6,
+                     100 * rateOf(result) / ceiling, result.overhead(), result.plain.registers);
+    };
+    for (const auto& [variant, block, unroll] :
+         {std::tuple{"kawpow", "0", "1"}, {"progpowz", "1000", "1"}, {"progpowz", "0", "1"}, {"progpowz", "0", "4"}})
+        print(std::format("{}, block {}, unroll {}", variant, block, unroll),
+              runCorrectly(generated(
+                  "progpow", {{"variant", variant}, {"block", block}, {"unroll", unroll}, {"hashes", "2^22"}})));
+
+    // Each takes one bound away, and so computes something else.
+    const project::Project real = generated("progpow", {{"hashes", "2^22"}});
+    const std::string source = must(project::readSource(real)).text;
+    const auto inL2 = [](const std::string& text) { return replaced(text, "% ENTRIES * LANES", "% 16381u * LANES"); };
+    const std::string withoutConflicts = replaced(source, "% CACHE_WORDS]", "& 4064 | THREAD_IN_BLOCK % 32]");
+    for (const auto& [title, text] : {std::pair{"progpowz, reading only 4 MB of the dataset", inL2(source)},
+                                      {"progpowz, without bank conflicts", withoutConflicts},
+                                      {"progpowz, with both changes", inL2(withoutConflicts)}})
+        print(title, runInPlaceOf(real, {"progpow.cu", text}));
+}
+
+void measureMq() {
+    std::println(
+        "| Unroll | Word | 10^12 candidates a second | Metered / plain | Registers |\n| --: | --: | --: | --: | --: |");
+    for (const auto& [unroll, word] :
+         {std::pair{4, 32}, {5, 32}, {6, 32}, {7, 32}, {8, 32}, {9, 32}, {10, 32}, {8, 64}}) {
+        project::Project project = generated("mq", {{"variables", "40"},
+                                                    {"equations", std::to_string(word)},
+                                                    {"word", std::to_string(word)},
+                                                    {"unroll", std::to_string(unroll)}});
+        project.launch.repeats = 2;
+        const run::RunResult result = runCorrectly(project);
+        std::println("| {} | {} | {:.2f} | {:.2f} | {} |", unroll, word, rateOf(result) / 1e12, result.overhead(),
+                     result.plain.registers);
+    }
+}
+
+void measureField() {
+    const double ceiling = 32768 * rateOf(runCeiling({"multiplies", {4224}, {256}, 0, {"u32[2048]=iota"}}));
+    std::println("The card does {:.1f}e12 32-bit multiply-adds a second.\n", ceiling / 1e12);
+    std::println("| Field | Limb | 10^9 products a second | Plain CUDA C++ | Of the ceiling | Metered / plain |\n| --- "
+                 "| --: | --: | --: | --: | --: |");
+    for (const char* name : {"bn254_fp", "bls12_381_fp", "secp256k1_fp"}) {
+        for (const unsigned limb : {32, 64}) {
+            const project::Project field = generated(
+                "field", {{"field", name}, {"limb", std::to_string(limb)}, {"count", "270336"}, {"products", "1200"}});
+            const auto expected = must(project::instantiate(field))->expected({});
+            const run::RunResult ours = runCorrectly(field);
+            const run::RunResult plain = runPlainField(field, expected["modulus"], limb);
+            if (plain.buffers.at(3).sha256 != ours.buffers[3].sha256)
+                throw std::runtime_error("the plain kernel computes something else");
+            const double words = expected["r_bits"].get<double>() / 32;
+            std::println("| {} | {} | {:.1f} | {:.1f} | {:.0f}% | {:.2f} |", name, limb, rateOf(ours) / 1e9,
+                         rateOf(plain) / 1e9, 100 * rateOf(ours) * (4 * words * words + words) / ceiling,
+                         ours.overhead());
+        }
+    }
+}
+
+void measureReplay() {
+    test::testedDevice = run::cpuDevice;
+    std::println("| Kernel | Cores | Million thread-instructions a second |\n| --- | --: | --: |");
+    const auto print = [](std::string_view title, int cores, const run::RunResult& result) {
+        std::println("| {} | {} | {:.0f} |", title, cores,
+                     static_cast<double>(*result.fuel) / *result.replaySeconds / 1e6);
+    };
+    const int cores = run::replay::describeCpu().multiprocessors;
+    print("Converged integer code, one block", 1, runCeiling({"converged", {1}, {1024}, 0, {"u32[1028]=iota"}}));
+    print("Converged integer code", cores, runCeiling({"converged", {128}, {256}, 0, {"u32[32772]=iota"}}));
+    for (project::Project project : {must(project::openExample("collatz")), must(project::openExample("bitonic")),
+                                     generated("mq", {{"variables", "28"}}), generated("field", {{"count", "8192"}})}) {
+        project.meter.costs = "count";
+        print(project.sourcePath, cores, runCorrectly(project));
+    }
+}
+
+} // namespace fuelscope::bench

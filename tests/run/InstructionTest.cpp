@@ -1,0 +1,91 @@
+#include "run/InstructionForms.h"
+#include "support/Files.h"
+#include "support/Running.h"
+
+#include <QScopedValueRollback>
+
+#include <format>
+
+namespace fuelscope::test {
+
+class InstructionTest : public QObject {
+    Q_OBJECT
+
+    static constexpr std::size_t formBytes = 8 * casesPerForm;
+
+    static std::string resultsOn(int device, std::span<const std::string> forms) {
+        const QScopedValueRollback chosen(testedDevice, device);
+        std::string results;
+        for (std::size_t first = 0; first < forms.size(); first += 150) {
+            const auto batch = forms.subspan(first, std::min(forms.size() - first, 150UZ));
+            const run::Launch launch{.grid = {casesPerForm / 128},
+                                     .block = {128},
+                                     .arguments = {std::format("u64[{}]=zeros", batch.size() * casesPerForm)},
+                                     .repeats = 1};
+            if (qEnvironmentVariableIsSet("ASM"))
+                must(writeFile(std::format("/tmp/forms{}.ptx", first), moduleTrying(batch))); // TEMPORARY
+            const run::RunResult result = must(tryRun(moduleTrying(batch), {.skip = {"k"}}, launch));
+            QVERIFY2(result.status == run::Status::Ok, result.message.c_str());
+            results += result.buffers[0].bytes;
+        }
+        return results;
+    }
+
+    static std::string digestsOf(const std::vector<std::string>& forms, std::string_view results) {
+        std::string table = "sha256\tform\n";
+        for (std::size_t index = 0; index < forms.size(); ++index)
+            table += std::format("{:.8}\t{}\n", sha256(results.substr(index * formBytes, formBytes)), forms[index]);
+        return table;
+    }
+
+private Q_SLOTS:
+    void initTestCase() { useDeviceOfSuite(); }
+
+    /// Without a GPU, against what an H200 gave. With one, FUELSCOPE_RECORD can name a file to record that in.
+    void theReplayGivesTheBitsOfAGpu() {
+        const std::vector<std::string> forms = instructionForms();
+        const std::string replayed = resultsOn(run::cpuDevice, forms);
+        std::string wrong;
+        if (qEnvironmentVariableIsSet("ASM")) {
+            must(writeFile("/tmp/cpu.raw", replayed));
+            std::string o;
+            for (const auto& f : forms) {
+                o += f;
+                for (unsigned i = 0; i < 2048; ++i)
+                    o += "#" + (i < 1100 || i % 8 == 0 ? operandsOf(f, i) : "");
+                o += "\n";
+            }
+            must(writeFile("/tmp/ops.txt", o));
+        } // TEMPORARY
+        if (isOnCpu()) {
+            const std::string recorded = must(readFile(dataPath("instructions/hopper.tsv")));
+            const std::string digests = digestsOf(forms, replayed);
+            for (const std::string_view row : split(digests, '\n'))
+                wrong += recorded.contains(row) ? "" : std::string(row) + '\n';
+        } else {
+            if (must(sharedWorker().devices())[0].architecture.starts_with("sm_7") ||
+                must(sharedWorker().devices())[0].architecture.starts_with("sm_8"))
+                QSKIP("the forms need sm_90");
+            const std::string real = resultsOn(0, forms);
+            if (const std::string path = qgetenv("FUELSCOPE_RECORD").toStdString(); !path.empty()) {
+                must(writeFile(path, digestsOf(forms, real)));
+                must(writeFile(path + ".raw", real)); // TEMPORARY
+            }
+            for (std::size_t index = 0; index < forms.size(); ++index)
+                if (const auto first =
+                        run::findDifference(run::ElementType::U64, real.substr(index * formBytes, formBytes),
+                                            replayed.substr(index * formBytes, formBytes)))
+                    wrong += std::format("{}{}: {:x} on the GPU, {:x} here\n", forms[index],
+                                         operandsOf(forms[index], first->index), *parseCount(first->plain),
+                                         *parseCount(first->metered));
+        }
+        qInfo("%zu forms, %zu cases", forms.size(), forms.size() * casesPerForm);
+        QVERIFY2(wrong.empty(), wrong.c_str());
+    }
+};
+
+FS_SUITE_ON_BOTH_DEVICES(InstructionTest);
+
+} // namespace fuelscope::test
+
+#include "InstructionTest.moc"

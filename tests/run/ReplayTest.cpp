@@ -1,0 +1,144 @@
+#include "support/Files.h"
+#include "support/Running.h"
+
+#include <QScopedValueRollback>
+
+#include <format>
+
+namespace fuelscope::test {
+
+class ReplayTest : public QObject {
+    Q_OBJECT
+
+    static run::replay::Trace traceOf(const project::Project& project, const project::TraceChoices& choices) {
+        const project::Program program = must(project::loadProgram(project, sharedWorker()));
+        const meter::Analysis analysis = must(project::analyse(program, project.meter));
+        return must(project::traceBuild({program, analysis, must(meter::instrument(analysis))}, project.launch, choices,
+                                        sharedWorker()));
+    }
+
+private Q_SLOTS:
+    void initTestCase() { useDeviceOfSuite(); }
+
+    /// Each kernel of replayed.cu checks itself, and writes 1 for each thread that is content.
+    void compiledKernelsCheckThemselves() {
+        for (const bool debug : {false, true}) {
+            const std::string ptx = compiledPtx(dataPath("sources/replayed.cu"), {.debug = debug});
+            const meter::Analysis analysis = analysisOf(ptx);
+            for (const ptx::Function& kernel : analysis.module->functions) {
+                if (!kernel.isKernel)
+                    continue;
+                run::Launch launch = smallLaunch(kernel.name, 96);
+                launch.grid = {4};
+                launch.sharedBytes = 96 * 4;
+                const run::RunResult result = must(tryRun(ptx, {}, launch));
+                QCOMPARE(kernel.name + result.message +
+                             (result.buffers.empty() ? "" : run::formatSum(result.buffers[0].sum)),
+                         kernel.name + "384");
+                QCOMPARE(result.printed, kernel.name == "prints" ? "-7|   ab|2.50|1099511627776|x|text  |100%\n" : "");
+            }
+        }
+    }
+
+    void theCorpusGivesTheSameOnAGpu() {
+        if (isOnCpu())
+            QSKIP("this compares with a GPU");
+        std::vector<project::Project> projects{must(project::openExample("collatz")),
+                                               must(project::openExample("bitonic"))};
+        for (const std::string& file : ptxFilesIn("valid"))
+            projects.push_back({.sourcePath = file, .launch = smallLaunch()});
+        for (const char* kernel :
+             {"virtual_calls", "recursion", "jump_table", "early_return_before_barriers", "library_calls"})
+            projects.push_back({.sourcePath = dataPath("sources/features.cu"), .launch = smallLaunch(kernel, 128)});
+        for (const project::Project& project : projects) {
+            const auto outcomeOn = [&](int device) {
+                const QScopedValueRollback chosen(testedDevice, device);
+                const run::RunResult result = must(runProject(project));
+                return std::format("{} {} {} {} {}", project.sourcePath, project.launch.kernel, result.fuel.value(),
+                                   result.signature.value(), result.buffers.at(0).sha256);
+            };
+            QCOMPARE(outcomeOn(run::cpuDevice), outcomeOn(0));
+        }
+    }
+
+    void faultsNameTheThreadAndTheLine_data() {
+        QTest::addColumn<QString>("code");
+        QTest::addColumn<QString>("message");
+        QTest::newRow("bounds")
+            << "mad.wide.u32 %rd0, %r0, 100, %rd0; st.u32 [%rd0], 1;"
+            << "thread 41 of block 0 wrote 4 bytes at byte 4,100 of a buffer, which has 4,096: out of bounds";
+        QTest::newRow("alignment")
+            << "@%p0 ld.v2.u32 {%r1, %r2}, [%rd0+4];"
+            << "thread 40 of block 0 read 8 bytes at byte 4 of a buffer, which has 4,096: misaligned";
+        QTest::newRow("shared") << ".shared .b32 s[2]; ld.shared.u32 %r1, [s+8];"
+                                << "thread 0 of block 0 read 4 bytes at byte 8 of shared memory";
+        QTest::newRow("barrier") << "@%p0 bar.sync 1; bar.sync 0;"
+                                 << "thread 0 of block 0 waits for threads that never come";
+        QTest::newRow("warp") << "@%p0 bar.sync 0; @!%p0 bar.warp.sync -1;"
+                              << "thread 32 of block 0 waits for lanes that never come";
+    }
+
+    void faultsNameTheThreadAndTheLine() {
+        QFETCH(QString, code);
+        QFETCH(QString, message);
+        const QScopedValueRollback chosen(testedDevice, run::cpuDevice);
+        const run::RunResult result =
+            must(tryRun(kernelWith("ld.param.u64 %rd0, [out]; mov.u32 %r0, %tid.x; setp.ge.u32 %p0, %r0, 40;\n" +
+                                   code.toStdString()),
+                        {}));
+        QCOMPARE(result.status, run::Status::Fault);
+        FS_VERIFY_CONTAINS(result.message, "On line 6 of the PTX, " + message.toStdString());
+    }
+
+    void whatItDoesNotKnowIsRefusedAndWhatMayDifferIsSaid() {
+        const QScopedValueRollback chosen(testedDevice, run::cpuDevice);
+        FS_VERIFY_CONTAINS(
+            errorOf(tryRun(compiledPtx(dataPath("sources/features.cu"), {}), {}, smallLaunch("tensor_cores"))),
+            "cannot replay wmma.load");
+        FS_VERIFY_CONTAINS(errorOf(tryRun(kernelWith("ret;\nadd.novel.u32 %r0, 1, 2;"), {})),
+                           "test.ptx:6:1: the CPU cannot replay add.novel.u32");
+        const run::RunResult result =
+            runOk(kernelWith("sin.approx.f32 %r0, 1.0; mul.f32 %r0, %r0, %r0; add.f32 %r0, %r0, 1.0;"), {});
+        FS_VERIFY_CONTAINS(joined(result.caveats, " "),
+                           "such as the one on line 5. sin.approx.f32 is an approximation");
+        QVERIFY(result.plain.milliseconds.empty() && result.metered.milliseconds.empty());
+    }
+
+    /// 27 takes 111 steps to reach 1. Threads 26 and 27 start at 27 and 28, which takes 18.
+    void aTraceFollowsOneThread() {
+        project::Project project = must(project::openExample("collatz"));
+        project.meter.costs = "count";
+        const run::replay::Trace trace = traceOf(project, {26});
+        const std::uint32_t loop = trace.steps[trace.steps.size() / 2].block;
+        QCOMPARE(std::ranges::count(trace.steps, loop, &run::replay::TraceStep::block), 111);
+        QVERIFY(std::ranges::any_of(trace.steps,
+                                    [](const auto& step) { return std::ranges::contains(step.registers, 9232); }));
+        const auto first = std::ranges::find(trace.steps, loop, &run::replay::TraceStep::block) - trace.steps.begin();
+        QCOMPARE(traceOf(project, {.thread = 26, .otherThread = 27}).parting.value().step, first + 18);
+        QVERIFY(!traceOf(project, {.thread = 11, .otherThread = 12}).parting); // 12 and 13 take 9 steps each.
+        QCOMPARE(traceOf(project, {.thread = 26, .otherArguments = {"u32[64]=zeros", "u32=5"}}).parting.value().step,
+                 1);
+    }
+
+    void aLongTraceComesInPages() {
+        const project::Project project{
+            .sourcePath = "k.ptx",
+            .sourceText =
+                kernelWith("mov.u32 %r0, 0;\nL: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 100000; @%p0 bra L;"),
+            .meter = {"count"},
+            .launch = smallLaunch()};
+        const run::replay::Trace trace = traceOf(project, {.thread = 40, .step = 70'000});
+        QCOMPARE(trace.stepCount, 100'001);
+        QCOMPARE_LE(trace.steps.size(), 4096);
+        const run::replay::TraceStep& step = trace.steps.at(70'000 - trace.firstStep);
+        QCOMPARE(step.fuel, 1 + 3 * 70'000);
+        QCOMPARE(trace.registers[0][0].name + run::replay::formatRegister(trace.registers[0][0], step.registers[0]),
+                 "%r069999");
+    }
+};
+
+FS_SUITE_ON_BOTH_DEVICES(ReplayTest);
+
+} // namespace fuelscope::test
+
+#include "ReplayTest.moc"
