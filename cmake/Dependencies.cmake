@@ -18,3 +18,10 @@ foreach(header IN ITEMS cuda nvrtc nvvm)
         HINTS "${FUELSCOPE_TOOLKIT}" PATH_SUFFIXES targets/x86_64-linux/include include nvvm/include)
     list(APPEND FUELSCOPE_TOOLKIT_INCLUDES "${FUELSCOPE_${header}_INCLUDE}")
 endforeach()
+
+# The programs try these first. A package leaves the first out, and brings its own dot.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/fuelscope")
+file(CREATE_LINK "${FUELSCOPE_TOOLKIT}" "${PROJECT_BINARY_DIR}/libexec/fuelscope/toolkit" SYMBOLIC)
+if(FUELSCOPE_DOT)
+    file(CREATE_LINK "${FUELSCOPE_DOT}" "${PROJECT_BINARY_DIR}/libexec/fuelscope/dot" SYMBOLIC)
+endif()

@@ -8,13 +8,13 @@
 
 namespace fuelscope::cli {
 
-Result<ExitStatus> compileCommand(const Arguments& given) {
-    Arguments arguments = given;
-    if (arguments.output.empty())
-        arguments.output = std::filesystem::path(arguments.input).replace_extension(".ptx");
-    const bool wantsCubin = lowered(arguments.output).ends_with(".cubin");
-    if (!wantsCubin && !lowered(arguments.output).ends_with(".ptx"))
-        return badInput("the output's ending does not say what to write", {arguments.output}, "Use .ptx or .cubin.");
+Result<ExitStatus> compileCommand(const Arguments& arguments) {
+    const std::string output = arguments.output.empty()
+                                   ? std::filesystem::path(arguments.input).replace_extension(".ptx").string()
+                                   : arguments.output;
+    const bool wantsCubin = lowered(output).ends_with(".cubin");
+    if (!wantsCubin && !lowered(output).ends_with(".ptx"))
+        return badInput("the output's ending does not say what to write", {output}, "Use .ptx or .cubin.");
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
     const ptx::Module& module = program.given ? *program.given->metered : *program.module;
@@ -27,8 +27,8 @@ Result<ExitStatus> compileCommand(const Arguments& given) {
             .ptx = module.text, .fileName = module.fileName, .options = options, .relocatable = module.needsLinking};
         assembled = FS_TRY(compile::assemble(assembly));
     }
-    FS_TRY(protectInputs(arguments, project, arguments.output));
-    FS_TRY(writeFile(arguments.output, wantsCubin ? assembled.cubin : module.text));
+    FS_TRY(protectInputs(arguments, project, output));
+    FS_TRY(writeFile(output, wantsCubin ? assembled.cubin : module.text));
 
     Json kernels = Json::array();
     std::vector<std::vector<std::string>> rows{{"registers", "spilled bytes", "stack bytes", "shared bytes", "kernel"}};
@@ -44,13 +44,13 @@ Result<ExitStatus> compileCommand(const Arguments& given) {
                         grouped(used.sharedBytes), demangled(name)});
     }
     if (arguments.json) {
-        printJson({{"output", arguments.output},
+        printJson({{"output", output},
                    {"arch", options.architecture},
                    {"compiler", program.compiler},
                    {"ptx_sha256", sha256(module.text)},
                    {"kernels", kernels}});
     } else {
-        std::cout << std::format("Wrote {} for {}.\n", arguments.output, options.architecture);
+        std::cout << std::format("Wrote {} for {}.\n", output, options.architecture);
         if (!kernels.empty())
             printTable("rrrrl", rows);
     }

@@ -1,19 +1,39 @@
 #include "gui/window/MainWindow.h"
+#include "support/SharedLibrary.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <filesystem>
+
+namespace {
+
+/// A package's libraries would look for their data where they were built.
+void usePackagedData() {
+    const std::string prefix = fuelscope::ownPrefix();
+    if (!std::filesystem::exists(prefix + "/share/fuelscope/fonts.conf"))
+        return;
+    for (const auto& [variable, path] : {std::pair{"FONTCONFIG_FILE", "/share/fuelscope/fonts.conf"},
+                                         {"XKB_CONFIG_ROOT", "/share/fuelscope/xkb"},
+                                         {"XLOCALEDIR", "/share/fuelscope/locale"},
+                                         {"GVBINDIR", "/lib/graphviz"}})
+        qputenv(variable, prefix + path);
+}
+
+} // namespace
 
 int main(int count, char** words) {
+    usePackagedData();
     const QApplication application(count, words);
     QApplication::setOrganizationName("fuelscope");
     QApplication::setApplicationName("fuelscope");
+    QApplication::setDesktopFileName("fuelscope");
     QApplication::setApplicationVersion(FUELSCOPE_VERSION);
 
     QCommandLineParser parser;
     parser.setApplicationDescription("An inspector for metered GPU kernels.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addOption({"example", "Open a bundled example, such as collatz.", "NAME"});
+    parser.addOption({"example", "Open an example or a generator, such as collatz or mq.", "NAME"});
     parser.addPositionalArgument("INPUT", "A .ptx, .cu, .ll or .bc file, or a .fuelscope project.", "[INPUT]");
     parser.process(application);
 

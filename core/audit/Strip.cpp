@@ -88,8 +88,8 @@ private:
             return;
         // The original's own `ret` is in a block, which has a probe. Comments settle it where a function has none.
         bool signedBlock = false;
-        for (std::size_t index = report - 1; index-- > 0 && isProbe[index];)
-            signedBlock |= m_module.textOf(function.statements[index].span).starts_with("mad.lo.u32");
+        for (std::size_t after = report - 1; after > 0 && isProbe[after - 1]; --after)
+            signedBlock |= m_module.textOf(function.statements[after - 1].span).starts_with("mad.lo.u32");
         const bool commented = lineAround(function.statements[report].span.begin).contains(m_marker);
         isProbe[report - 1] =
             report > 1 && isProbe[report - 2] &&

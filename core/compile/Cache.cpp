@@ -1,5 +1,6 @@
 #include "compile/Cache.h"
 
+#include "compile/Headers.h"
 #include "compile/Toolkit.h"
 #include "support/Files.h"
 #include "support/QtText.h"
@@ -8,12 +9,10 @@
 #include <QDataStream>
 #include <QDateTime>
 #include <QDir>
-#include <QRegularExpression>
 #include <QStandardPaths>
 
 #include <filesystem>
 #include <format>
-#include <set>
 
 namespace fuelscope::compile {
 namespace {
@@ -27,53 +26,6 @@ std::string packed(const std::vector<std::string>& parts) {
     for (const std::string& part : parts)
         out << QByteArray::fromStdString(part);
     return bytes.toStdString();
-}
-
-/// NVRTC does not say what it included. So this takes every header that the text could mean, under any condition and
-/// in any of the user's folders. That a file is absent counts too, since creating it can change the result.
-class HeaderSearch {
-public:
-    HeaderSearch(std::vector<std::string> folders, std::vector<std::string>& inputs)
-        : m_folders(std::move(folders)), m_inputs(inputs) {}
-
-    bool scan(const std::string& text, const std::string& ownFolder) {
-        static const QRegularExpression directive(
-            R"((?:(?:#|%:)(?:\s|/\*.*?\*/)*include\w*|__has_include\w*\s*\()\s*(?:["<]([^">\n]+))?|__(?:DATE|TIME|TIMESTAMP)__)",
-            QRegularExpression::DotMatchesEverythingOption);
-        for (const QRegularExpressionMatch& match : directive.globalMatch(toQt(text).remove("\\\n").remove("\\\r\n"))) {
-            if (!match.hasCaptured(1) || !visit(ownFolder, match.captured(1)) ||
-                !std::ranges::all_of(m_folders,
-                                     [&](const std::string& folder) { return visit(folder, match.captured(1)); }))
-                return false;
-        }
-        return true;
-    }
-
-private:
-    bool visit(const std::string& folder, const QString& name) {
-        const QFileInfo file(QDir(toQt(folder)), name);
-        m_inputs.push_back(file.canonicalFilePath().toStdString());
-        if (!file.isFile() || !m_seen.insert(m_inputs.back()).second)
-            return true;
-        const Result<std::string> text = readFile(m_inputs.back());
-        m_inputs.push_back(text.transform(sha256).value_or(""));
-        return text && m_seen.size() < 2000 && scan(*text, file.absolutePath().toStdString());
-    }
-
-    std::vector<std::string> m_folders;
-    std::vector<std::string>& m_inputs;
-    std::set<std::string> m_seen;
-};
-
-/// The toolkit's headers include each other by name, and the user's folders are searched first.
-bool mayHideToolkitHeader(const std::vector<std::string>& folders) {
-    const QString include = QFileInfo(toQt(findInToolkit("include/cuda_fp16.h").value_or(""))).path();
-    for (const QString& own : {include, include + "/cccl"})
-        for (const QString& name : QDir(own).entryList(QDir::AllEntries | QDir::NoDotAndDotDot))
-            if (std::ranges::any_of(
-                    folders, [&](const std::string& folder) { return QFileInfo::exists(toQt(folder) + '/' + name); }))
-                return true;
-    return false;
 }
 
 } // namespace
@@ -111,7 +63,7 @@ void CacheEntry::write(const std::vector<std::string>& parts) const {
     for (const QFileInfo& entry : m_path.ends_with('0')
                                       ? folder.entryInfoList({QString(checksumLength, '?')}, QDir::Files, QDir::Time)
                                       : QFileInfoList())
-        if ((kept += entry.size()) > mostCachedBytes)
+        if (kept += entry.size(); kept > mostCachedBytes)
             QFile::remove(entry.filePath());
 }
 
@@ -134,13 +86,14 @@ std::optional<std::vector<std::string>> inputsOf(const Source& source, const Opt
         inputs.push_back(readFile(module).transform(sha256).value_or(""));
     if (!isCuda)
         return inputs;
-    std::vector<std::string> folders = options.includeFolders;
-    folders.push_back(path.parent_path());
     for (const std::string& name : listResources("nvrtc"))
         inputs.push_back(readResource("nvrtc/" + name));
-    if (!HeaderSearch(folders, inputs).scan(source.text + '\n' + joined(options.defines, "\n"), path.parent_path()) ||
-        mayHideToolkitHeader(folders))
+    const Headers headers = findHeaders(source, options);
+    if (!headers.complete)
         return std::nullopt;
+    for (const auto& [name, paths] : headers.pathsByName)
+        for (const std::string& header : paths)
+            inputs.insert(inputs.end(), {name, header, sha256(headers.textByPath.at(header))});
     return inputs;
 }
 

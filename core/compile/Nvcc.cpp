@@ -73,7 +73,7 @@ Result<Compiled> compileWithNvcc(const Source& source, const Options& options, c
         return std::unexpected(errorFromLog(log, source.path));
     std::string ptx = FS_TRY(readFile(folder / "out.ptx"));
     const QString release =
-        QRegularExpression("release (\\d+\\.\\d+)").match(toQt(std::string_view(ptx).substr(0, 400))).captured(1);
+        QRegularExpression(R"(release (\d+\.\d+))").match(toQt(std::string_view(ptx).substr(0, 400))).captured(1);
     return Compiled{std::move(ptx), "nvcc " + release.toStdString(), log};
 }
 

@@ -1,6 +1,7 @@
 #include "compile/CInterface.h"
 #include "compile/Diagnostics.h"
 #include "compile/Frontends.h"
+#include "compile/Headers.h"
 #include "compile/Toolkit.h"
 #include "support/Files.h"
 #include "support/SharedLibrary.h"
@@ -72,7 +73,11 @@ std::pair<std::vector<std::string>, std::vector<std::string>> standardHeaders() 
 Result<Compiled> compileWithNvrtc(const Source& source, const Options& options) {
     static const Result<Nvrtc> loaded = loadNvrtc();
     const Nvrtc nvrtc = FS_TRY(loaded);
-    const auto [names, texts] = standardHeaders();
+    auto [names, texts] = standardHeaders();
+    for (auto& [name, text] : headersWithoutBom(findHeaders(source, options))) {
+        names.push_back(name);
+        texts.push_back(std::move(text));
+    }
 
     nvrtcProgram program = nullptr;
     nvrtcResult status =

@@ -14,8 +14,13 @@ QStringList toolkitRoots() {
     if (const QString only = qEnvironmentVariable("FUELSCOPE_CUDA_HOME"); !only.isEmpty())
         return {only};
     const QString nvcc = QFileInfo(QStandardPaths::findExecutable("nvcc")).canonicalFilePath();
-    QStringList roots{FUELSCOPE_BUILD_TOOLKIT, qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"),
-                      nvcc.isEmpty() ? QString() : QDir::cleanPath(nvcc + "/../.."), "/usr/local/cuda"};
+    QStringList roots{QFileInfo(toQt(ownPrefix()) + "/libexec/fuelscope/toolkit").canonicalFilePath(),
+                      qEnvironmentVariable("CUDA_HOME"),
+                      qEnvironmentVariable("CUDA_PATH"),
+                      nvcc.isEmpty() ? QString() : QDir::cleanPath(nvcc + "/../.."),
+                      qEnvironmentVariable("CONDA_PREFIX"),
+                      "/usr/local/cuda",
+                      "/opt/cuda"};
     roots.removeAll(QString());
     return roots;
 }
@@ -35,8 +40,7 @@ Result<std::string> findInToolkit(std::string_view file) {
 }
 
 Result<std::string> findGraphviz() {
-    for (const QString& path :
-         {toQt(ownPrefix()) + "/libexec/dot", QString(FUELSCOPE_BUILD_DOT), QStandardPaths::findExecutable("dot")})
+    for (const QString& path : {toQt(ownPrefix()) + "/libexec/fuelscope/dot", QStandardPaths::findExecutable("dot")})
         if (QFileInfo::exists(path))
             return path.toStdString();
     return missing("Graphviz's dot was not found", "Install Graphviz to see graphs.");

@@ -187,7 +187,7 @@ Result<void> saveProject(const Project& project, const std::string& path) {
     mapPaths(stored, [&](const std::string& own) { return relativeToFile(own, path); });
     Json json = storedJson("project", formatVersion);
     forEachField(stored, [&](const char* name, const auto& field) {
-        if (const Json value = toJson(field); !value.empty() && value != "")
+        if (const Json value = toJson(field); !value.empty() && value != Json(std::string()))
             json[Json::json_pointer(name)] = value;
     });
     return writeFile(path, printStoredJson(json));

@@ -16,6 +16,8 @@ void measureWindow(const std::string& ptxFile);
 
 /// Whether three sweeps in the window name the same winner.
 void measureTuning();
+/// Whether memory stays flat.
+void measureEndurance();
 /// Each generator's rate, beside what bounds it.
 void measureProgPow();
 void measureMq();

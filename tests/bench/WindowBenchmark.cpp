@@ -1,4 +1,5 @@
 #include "bench/Benchmarks.h"
+#include "support/Files.h"
 #include "support/WindowDriver.h"
 
 #include <QElapsedTimer>
@@ -103,6 +104,31 @@ void measureTuning() {
             std::println("| {} | {:.1f} s | {} |", input, milliseconds / 1000,
                          window.named<QLabel>("sweepSummary").text().toStdString());
         }
+    }
+}
+
+void measureEndurance() {
+    test::WindowDriver window;
+    std::println("| Cycles of open, edit and run | The window's memory, MB | Its workers', MB |\n| --: | --: | --: |");
+    const auto megabytesOf = [](std::string_view process) {
+        return parseCount(split(readFile(std::format("/proc/{}/statm", process)).value_or("0 0"), ' ')[1]).value_or(0) *
+               4096 / 1'000'000;
+    };
+    for (int cycle = 1; cycle <= 200; ++cycle) {
+        window.document.text().setModified(false);
+        window.load(cycle % 2 == 0 ? "collatz" : "bitonic");
+        QTest::keyClicks(&window.workspace().editor(), QString("/* %1 */").arg(cycle));
+        window.type("Grid", "8");
+        window.press("Ctrl+R");
+        window.settle();
+        test::must(window.runner.outcome().value());
+        std::uint64_t workers = 0;
+        for (const QFileInfo& thread : QDir("/proc/self/task").entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot))
+            if (const std::string child = readFile(thread.filePath().toStdString() + "/children").value_or("");
+                !child.empty())
+                workers += megabytesOf(trimmed(child));
+        if (cycle % 50 == 0)
+            std::println("| {} | {} | {} |", cycle, megabytesOf("self"), workers);
     }
 }
 

@@ -19,9 +19,11 @@ int main(int count, char** words) {
         {"mq", measureMq},
         {"field", measureField},
         {"replay", measureReplay},
-        {"tuning", measureTuning}};
+        {"tuning", measureTuning},
+        {"endurance", measureEndurance}};
     if (!benchmarks.contains(name) || (argument.empty() && (name == "instrument" || name == "window"))) {
         std::cerr << "Usage: fuelscope-bench overhead [ARCH] | stopping | progpow | mq | field | replay | tuning | "
+                     "endurance | "
                      "instrument FILE.ptx | window FILE.ptx\n";
         return 2;
     }

@@ -1,10 +1,7 @@
+#include "cli/CommandLine.h"
 #include "support/Files.h"
 #include "support/Running.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QProcess>
 #include <QTemporaryDir>
 
 namespace fuelscope::test {
@@ -12,25 +9,8 @@ namespace fuelscope::test {
 class CommandLineTest : public QObject {
     Q_OBJECT
 
-    struct Reply {
-        int status = 0;
-        std::string output;
-        std::string errors;
-        QJsonValue json;
-    };
-
     QTemporaryDir m_folder;
     const QString m_sample = "tests/data/valid/01_several_ret.ptx";
-
-    static Reply call(const QStringList& arguments, const QStringList& environment = {}) {
-        QProcess process;
-        process.setEnvironment(QProcess::systemEnvironment() + environment);
-        process.start(QCoreApplication::applicationDirPath() + "/fuelscope-cli", arguments);
-        QVERIFY(process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit);
-        const QByteArray output = process.readAllStandardOutput();
-        return {process.exitCode(), output.toStdString(), process.readAllStandardError().toStdString(),
-                QJsonDocument::fromJson(output).object()};
-    }
 
 private Q_SLOTS:
     void inspectListsBlocks() {

@@ -1,3 +1,4 @@
+#include "run/BufferFiles.h"
 #include "support/Files.h"
 #include "support/Fixtures.h"
 #include "support/Suite.h"
@@ -17,6 +18,11 @@ class LaunchTest : public QObject {
     }
 
 private Q_SLOTS:
+    void buffersAreSavedAsNumPyDoes() {
+        QCOMPARE(run::encodeBuffer(run::ElementType::U32, run::makeIota(run::ElementType::U32, 5), "a.NPY"),
+                 must(readFile(dataPath("formats/numpy-iota.npy"))));
+    }
+
     void specsGiveTheirBytes() {
         for (const auto& [spec, bytes] : {std::pair{"u32=7", "07000000"},
                                           {"S16 = -2", "feff"},

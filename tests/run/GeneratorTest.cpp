@@ -35,11 +35,6 @@ class GeneratorTest : public QObject {
         return path;
     }
 
-    /// x1 x2 + x3 = 0, x1^2 + x2 + 1 = 0: the solutions are x1 alone and x2 alone.
-    static constexpr std::string_view smallSystem =
-        "Galois Field : GF(2)\nNumber of variables (n) : 3\nNumber of polynomials (m) : 2\nSeed : 0\n"
-        "Order : graded reverse lex order\n\n*********************\n0 1 0 0 0 0 0 0 1 0 ;\n1 0 0 0 0 0 0 1 0 1 ;\n";
-
 private Q_SLOTS:
     void initTestCase() { useDeviceOfSuite(); }
 
@@ -139,9 +134,11 @@ private Q_SLOTS:
         }
     }
 
+    /// x1 x2 + x3 = 0 and x1^2 + x2 + 1 = 0: the solutions are x1 alone and x2 alone.
     void mqReadsSystemsAsTheyAreSaved() {
+        const std::string smallSystem = must(readFile(dataPath("formats/system-fukuoka.txt")));
         for (const std::string& text :
-             {std::string(smallSystem), "\xef\xbb\xbfMy system \xc2\xb5\r\n" + replaced(smallSystem, "\n", "\r\n\r\n"),
+             {smallSystem, "\xef\xbb\xbfMy system \xc2\xb5\r\n" + replaced(smallSystem, "\n", "\r\n\r\n"),
               lowered(replaced(smallSystem, " ;", "")), replaced(replaced(smallSystem, "0 ", "0,"), "1 ", "1\t")})
             QCOMPARE(expectedOf(generated("mq", {{"system", systemFile(text)}, {"unroll", "2"}}))["solutions"].dump(),
                      "[1,2]");

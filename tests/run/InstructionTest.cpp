@@ -22,8 +22,6 @@ class InstructionTest : public QObject {
                                      .block = {128},
                                      .arguments = {std::format("u64[{}]=zeros", batch.size() * casesPerForm)},
                                      .repeats = 1};
-            if (qEnvironmentVariableIsSet("ASM"))
-                must(writeFile(std::format("/tmp/forms{}.ptx", first), moduleTrying(batch))); // TEMPORARY
             const run::RunResult result = must(tryRun(moduleTrying(batch), {.skip = {"k"}}, launch));
             QVERIFY2(result.status == run::Status::Ok, result.message.c_str());
             results += result.buffers[0].bytes;
@@ -46,17 +44,6 @@ private Q_SLOTS:
         const std::vector<std::string> forms = instructionForms();
         const std::string replayed = resultsOn(run::cpuDevice, forms);
         std::string wrong;
-        if (qEnvironmentVariableIsSet("ASM")) {
-            must(writeFile("/tmp/cpu.raw", replayed));
-            std::string o;
-            for (const auto& f : forms) {
-                o += f;
-                for (unsigned i = 0; i < 2048; ++i)
-                    o += "#" + (i < 1100 || i % 8 == 0 ? operandsOf(f, i) : "");
-                o += "\n";
-            }
-            must(writeFile("/tmp/ops.txt", o));
-        } // TEMPORARY
         if (isOnCpu()) {
             const std::string recorded = must(readFile(dataPath("instructions/hopper.tsv")));
             const std::string digests = digestsOf(forms, replayed);
@@ -67,10 +54,8 @@ private Q_SLOTS:
                 must(sharedWorker().devices())[0].architecture.starts_with("sm_8"))
                 QSKIP("the forms need sm_90");
             const std::string real = resultsOn(0, forms);
-            if (const std::string path = qgetenv("FUELSCOPE_RECORD").toStdString(); !path.empty()) {
+            if (const std::string path = qgetenv("FUELSCOPE_RECORD").toStdString(); !path.empty())
                 must(writeFile(path, digestsOf(forms, real)));
-                must(writeFile(path + ".raw", real)); // TEMPORARY
-            }
             for (std::size_t index = 0; index < forms.size(); ++index)
                 if (const auto first =
                         run::findDifference(run::ElementType::U64, real.substr(index * formBytes, formBytes),

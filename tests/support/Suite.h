@@ -47,7 +47,4 @@ std::string errorOf(const Result<T>& result) {
         fuelscope::test::registerSuite("Gpu" #Class, [] { return std::make_unique<Class>(); })
 
 #define FS_VERIFY_CONTAINS(text, part)                                                                                 \
-    do {                                                                                                               \
-        const std::string whole = (text);                                                                              \
-        QVERIFY2(whole.contains(part), whole.substr(0, 2000).c_str());                                                 \
-    } while (false)
+    [&](const std::string& whole) { QVERIFY2(whole.contains(part), whole.substr(0, 2000).c_str()); }(text)

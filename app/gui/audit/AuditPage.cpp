@@ -118,7 +118,7 @@ void AuditPage::present(const QString& headline, std::optional<bool> good, const
 }
 
 template <typename Work, typename Done>
-void AuditPage::perform(const QString& doing, Work work, Done done) {
+void AuditPage::perform(const QString& doing, Work work, const Done& done) {
     m_job.start(std::move(work), [this, done](const auto& result) {
         if (result)
             done(*result);

@@ -29,7 +29,7 @@ protected:
 private:
     /// Shows `doing`, runs the work off the GUI thread, and hands its value to `done` or shows its error.
     template <typename Work, typename Done>
-    void perform(const QString& doing, Work work, Done done);
+    void perform(const QString& doing, Work work, const Done& done);
     void present(const QString& headline, std::optional<bool> good, const QString& detail, Table table = {});
     void refresh();
     void showVerdict(const std::shared_ptr<const audit::Verdict>& verdict, const QString& facts);

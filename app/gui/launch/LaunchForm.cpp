@@ -194,7 +194,7 @@ void LaunchForm::chooseKernel(const std::string& name) {
     m_session.edit([&](Project& project) {
         run::Launch& launch = project.launch;
         if (!launch.kernel.empty() && project::kernelOf(snapshot->program, snapshot->analysis, launch) !=
-                                          std::size_t(&kernel - snapshot->module().functions.data())) {
+                                          static_cast<std::size_t>(&kernel - snapshot->module().functions.data())) {
             m_argumentsByKernel[launch.kernel] = launch.arguments;
             launch.arguments = m_argumentsByKernel[name];
             launch.kernel = name;

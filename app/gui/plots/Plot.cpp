@@ -61,7 +61,8 @@ void Plot::reset(const QString& xTitle, const QString& yTitle) {
 
 void Plot::setCategories(const QStringList& names) {
     setAxisScaleDraw(xBottom, new ShortLabels(names));
-    setAxisScale(xBottom, -0.4, static_cast<double>(names.size()) - 0.6, static_cast<double>((names.size() + 11) / 12));
+    setAxisScale(xBottom, -0.4, static_cast<double>(names.size()) - 0.6,
+                 std::ceil(static_cast<double>(names.size()) / 12));
 }
 
 QColor Plot::seriesColour(std::size_t series) {

@@ -93,7 +93,8 @@ QWidget* GeneratorPanel::makeSlider(const generate::Parameter& parameter) {
     slider->setRange(static_cast<int>(parameter.least), static_cast<int>(parameter.most));
     slider->setPageStep(1);
     QLabel* shown = plainLabel();
-    shown->setFixedWidth(fontMetrics().horizontalAdvance("000"));
+    shown->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
+    shown->setFixedWidth(fontMetrics().horizontalAdvance("00"));
     auto* field = new QWidget;
     auto* row = new QHBoxLayout(field);
     row->setContentsMargins(0, 2, 0, 2);

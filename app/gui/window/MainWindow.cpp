@@ -143,9 +143,11 @@ void MainWindow::makeRoom(bool showsCode) {
         restoreState(std::exchange(m_layoutWithTables, {}));
     } else if (!showsCode && m_layoutWithTables.isEmpty()) {
         m_layoutWithTables = saveState();
+        const QList widths{m_docks.front()->width(), m_docks.back()->width()};
         for (QDockWidget* dock : m_docks)
             if (dockWidgetArea(dock) == Qt::BottomDockWidgetArea && !dock->isFloating())
                 dock->hide();
+        resizeDocks({m_docks.front(), m_docks.back()}, widths, Qt::Horizontal);
     }
 }
 
@@ -243,8 +245,10 @@ void MainWindow::sweep() {
 
 void MainWindow::trace() {
     makeRoom(true);
-    m_trace->parentWidget()->show();
-    m_trace->parentWidget()->raise();
+    auto* dock = static_cast<QDockWidget*>(m_trace->parentWidget());
+    dock->show();
+    dock->raise();
+    resizeDocks({dock}, {std::max(dock->height(), height() * 36 / 100)}, Qt::Vertical);
     if (commitEdits())
         m_trace->start();
 }

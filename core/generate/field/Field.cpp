@@ -182,7 +182,7 @@ Generator fieldGenerator() {
     for (const auto& known : field::knownFields)
         names.emplace_back(known.first);
     return {"field",
-            "Modular sums, differences and Montgomery products, from carry chains",
+            "Modular arithmetic and Montgomery products",
             {".ll"},
             {unrollParameter("Products in the loop's body", 1),
              choiceParameter("field", "A curve's prime", names),

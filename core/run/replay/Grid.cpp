@@ -90,7 +90,8 @@ void Grid::report(__uint128_t spent) {
         throw Ended();
     if (spent != 0) {
         const std::scoped_lock lock(m_mutex);
-        if ((m_fuel += spent) > meter->fuelLimit)
+        m_fuel += spent;
+        if (m_fuel > meter->fuelLimit)
             end(Status::OutOfFuel, outOfFuelMessage(meter->fuelLimit));
     }
     if (std::chrono::steady_clock::now() > m_deadline)

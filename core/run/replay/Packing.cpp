@@ -33,7 +33,8 @@ void forEachRegister(Op& op, auto visit) {
 }
 
 std::vector<Lifetime> findLifetimes(Routine& routine) {
-    std::vector<Lifetime> lives(routine.registerCount);
+    std::vector<Lifetime> lives(fixedRegisters, {.outlivesBlock = true});
+    lives.resize(routine.registerCount);
     forEachCell(routine, [&](const Slot& slot) { lives[slot.index].outlivesBlock = true; });
     for (std::uint32_t index = 0, block = 0; index < routine.ops.size(); ++index) {
         block += routine.ops[index].kind == OpKind::Enter ? 1 : 0;
@@ -52,9 +53,9 @@ std::vector<Lifetime> findLifetimes(Routine& routine) {
 void packRegisters(Routine& routine) {
     std::vector<Lifetime> lives = findLifetimes(routine);
     routine.registerCount = 0;
-    for (std::uint32_t index = 0; index < lives.size(); ++index)
-        if (lives[index].outlivesBlock |= index < fixedRegisters)
-            lives[index].packed = routine.registerCount++;
+    for (Lifetime& life : lives)
+        if (life.outlivesBlock)
+            life.packed = routine.registerCount++;
     forEachCell(routine, [&](Slot& slot) { slot.index = lives[slot.index].packed; });
 
     std::vector<std::uint32_t> vacant;

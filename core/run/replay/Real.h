@@ -2,6 +2,7 @@
 
 #include "run/replay/Type.h"
 
+#include <algorithm>
 #include <bit>
 #include <cfloat>
 #include <cmath>
@@ -52,5 +53,12 @@ private:
     float readHalf(Word bits) const;
     Word writeHalf(long double value) const;
 };
+
+/// Only f64 passes a NaN's bits on. The manual does not say whose if there are several; this is Hopper's order.
+inline double firstNan(double result, std::initializer_list<double> operands) {
+    const auto* found =
+        std::isnan(result) ? std::ranges::find_if(operands, [](double x) { return std::isnan(x); }) : operands.end();
+    return found == operands.end() ? result : *found + *found;
+}
 
 } // namespace fuelscope::run::replay

@@ -79,7 +79,7 @@ void BlockRun::releaseBarrier(std::size_t barrier) {
     };
     const Word threads = m_barriers[barrier].threads;
     if (threads != 0
-            ? Word(std::ranges::count_if(m_warps, hasArrived)) * warpSize < threads
+            ? static_cast<Word>(std::ranges::count_if(m_warps, hasArrived)) * warpSize < threads
             : std::ranges::any_of(m_warps, [&](const Warp& warp) { return warp.live != 0 && !hasArrived(warp); }))
         return;
     const Barrier tally = std::exchange(m_barriers[barrier], {});

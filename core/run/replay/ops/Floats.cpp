@@ -27,13 +27,6 @@ double narrowMultiplyAdd(double a, double b, double c, bool toNearest) {
     return std::nextafter(sum, lost * HUGE_VAL);
 }
 
-/// Only f64 passes a NaN's bits on. The manual does not say whose if there are several; this is Hopper's order.
-double firstNan(double result, std::initializer_list<double> operands) {
-    const auto* found =
-        std::isnan(result) ? std::ranges::find_if(operands, [](double x) { return std::isnan(x); }) : operands.end();
-    return found == operands.end() ? result : *found + *found;
-}
-
 Action binary(Real format, auto operation) {
     return lanewise([=](Word a, Word b) {
         const double x = format.read(a);

@@ -27,7 +27,7 @@ void dropOrderAndCaching(Instruction& in) {
 }
 
 /// Calls `make` with a zero of the unsigned type of that size.
-Action bySize(unsigned bytes, auto make) {
+Action bySize(unsigned bytes, const auto& make) {
     return bytes == 1   ? make(std::uint8_t())
            : bytes == 2 ? make(std::uint16_t())
            : bytes == 4 ? make(std::uint32_t())
@@ -36,8 +36,8 @@ Action bySize(unsigned bytes, auto make) {
 
 /// Memory that other blocks may write at the same time. The access has been checked for alignment.
 template <typename T>
-std::atomic_ref<T> cellAt(char* bytes) {
-    return std::atomic_ref(*reinterpret_cast<T*>(bytes));
+std::atomic_ref<T> cellAt(void* bytes) {
+    return std::atomic_ref(*static_cast<T*>(bytes));
 }
 
 void decodeTransfer(Instruction& in) {
@@ -89,7 +89,9 @@ Update floatSum(Type type) {
     return [=](Word old, Word b, Word, bool isShared) {
         const Real format{type, type.bits == 32 && !isShared};
         const auto half = [&](unsigned shift) {
-            return format.write(format.read(old >> shift) + format.read(b >> shift)) << shift;
+            const double x = format.read(old >> shift);
+            const double y = format.read(b >> shift);
+            return format.write(firstNan(x + y, {y, x})) << shift;
         };
         return half(0) | (type.paired ? half(16) : 0);
     };

@@ -1,0 +1,93 @@
+#include "support/FuzzTargets.h"
+
+#include "audit/Manifest.h"
+#include "audit/Report.h"
+#include "audit/Verify.h"
+#include "generate/mq/System.h"
+#include "project/Project.h"
+#include "ptx/Parser.h"
+#include "run/BufferFiles.h"
+#include "run/replay/Replay.h"
+#include "support/Suite.h"
+#include "tune/Axes.h"
+
+#include <fstream>
+
+namespace fuelscope::test {
+namespace {
+
+std::string asFile(const std::string& bytes, const char* name) {
+    static const QTemporaryDir folder;
+    const std::string path = folder.filePath(name).toStdString();
+    std::ofstream(path, std::ios::binary) << bytes;
+    return path;
+}
+
+Result<std::shared_ptr<const ptx::Module>> moduleOf(const std::string& text) {
+    return std::make_shared<ptx::Module>(FS_TRY(ptx::parse(text)));
+}
+
+Result<meter::Analysis> countedModule(std::shared_ptr<const ptx::Module> module) {
+    static const meter::CostModel count = meter::CostModel::load("count").value();
+    return meter::analyse(std::move(module), count);
+}
+
+/// What we meter must strip to what it was.
+Result<void> meterAndAudit(const std::string& bytes) {
+    const auto module = FS_TRY(moduleOf(bytes));
+    if (audit::isMetered(*module)) {
+        audit::writeReport(FS_TRY(audit::verify(std::make_shared<audit::Stripped>(FS_TRY(audit::strip(module))), {})));
+        return {};
+    }
+    const meter::MeteredPtx metered = FS_TRY(meter::instrument(FS_TRY(countedModule(module))));
+    if (must(audit::strip(must(moduleOf(metered.text)))).recoveredText() != module->text)
+        throw std::logic_error("strip does not recover the original");
+    return {};
+}
+
+Result<void> replay(const std::string& bytes) {
+    const meter::Analysis analysis = FS_TRY(countedModule(FS_TRY(moduleOf(bytes))));
+    const ptx::Function& kernel = analysis.module->functions[FS_TRY(run::findKernel(analysis, ""))];
+    if (std::ranges::any_of(kernel.parameters, [](const ptx::Variable& parameter) { return parameter.bytes > 64; }))
+        return {};
+    const run::Launch launch{.block = {40}, .arguments = run::guessArguments(*analysis.module, kernel, 64)};
+    meter::MeteredPtx noProbes;
+    noProbes.fuelLimit = 100'000;
+    FS_TRY(run::replay::runOnCpu(FS_TRY(run::prepareRun(analysis, noProbes, launch))));
+    return {};
+}
+
+Result<void> readCosts(const std::string& bytes) {
+    const meter::CostModel model = FS_TRY(meter::CostModel::parse(bytes, "costs"));
+    model.priceOf("ld.global.v2.f32", false);
+    if (must(meter::CostModel::parse(model.toTable(), "again")).fingerprint() != model.fingerprint())
+        throw std::logic_error("a receipt would hold other prices");
+    return {};
+}
+
+std::string readRecords(const std::string& bytes) {
+    const std::string path = asFile(bytes, "file.fuelscope");
+    return errorOf(project::openProject(path)) + errorOf(audit::readManifest(path)) + errorOf(audit::readReceipt(path));
+}
+
+/// The small notations that people type, and the arrays that they name.
+std::string readArguments(const std::string& bytes) {
+    return (bytes.contains('@') ? "" : errorOf(run::parseArgument(bytes))) + errorOf(run::Extent::parse(bytes)) +
+           errorOf(tune::parseAxis(bytes)) +
+           (bytes.starts_with('\x93') ? errorOf(run::readNpy(asFile(bytes, "array.npy"), run::ElementType::U32)) : "");
+}
+
+} // namespace
+
+const std::map<std::string, FuzzTarget>& fuzzTargets() {
+    static const std::map<std::string, FuzzTarget> targets{
+        {"ptx", [](const std::string& bytes) { return errorOf(meterAndAudit(bytes)); }},
+        {"replay", [](const std::string& bytes) { return errorOf(replay(bytes)); }},
+        {"costs", [](const std::string& bytes) { return errorOf(readCosts(bytes)); }},
+        {"systems", [](const std::string& bytes) { return errorOf(generate::mq::parseSystem(bytes, "system")); }},
+        {"records", readRecords},
+        {"arguments", readArguments}};
+    return targets;
+}
+
+} // namespace fuelscope::test
