@@ -22,7 +22,7 @@ class ProjectTest : public QObject {
 private Q_SLOTS:
     void formatOneOpensWhole() {
         using std::chrono::milliseconds;
-        const project::Project expected{
+        project::Project expected{
             dataPath("tig/algorithm.cu"),
             "// kept in the project\n",
             {{dataPath("tig/framework.cu"), dataPath("tig/challenge.cu")}, {dataPath("formats/more.cu")}},
@@ -40,14 +40,21 @@ private Q_SLOTS:
              milliseconds(9000)},
             {dataPath("formats/costs-1.tsv"), meter::Scheme::Tig, {"helper"}, ~0ULL, true},
             {"solve", {2, 3, 4}, {32}, 64, {"u32[]=@" + dataPath("formats/input.npy"), "u32=7"}, 3, milliseconds(500)}};
+        expected.compile.usesNvcc = true;
+        expected.compile.instances = {"scale<float, 4>"};
+        expected.compile.modules = {dataPath("sources/helper.ll")};
+        expected.launch.globals = {"scale=f32=2"};
         QVERIFY(must(project::openProject(dataPath("formats/project-1.fuelscope"))) == expected);
+        project::Project generated = must(project::generatedProject("mq"));
+        generated.settings = {{"unroll", "2"}, {"system", dataPath("formats/system-fukuoka.txt")}};
+        QVERIFY(must(project::openProject(dataPath("formats/generator-1.fuelscope"))) == generated);
     }
 
     void savedProjectsMoveWithTheirFolder() {
         std::filesystem::create_directory(pathOf("first"));
         project::Project project = must(project::openProject(dataPath("formats/project-1.fuelscope")));
         project.tig = {};
-        project.compile.includeFolders = {};
+        project.compile.includeFolders = project.compile.modules = {};
         project.meter.costs = "count";
         const auto placeIn = [&](const char* folder) {
             project.sourcePath = pathOf(folder) + "/src/k \"µ\".cu";

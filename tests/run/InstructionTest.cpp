@@ -39,7 +39,7 @@ class InstructionTest : public QObject {
 private Q_SLOTS:
     void initTestCase() { useDeviceOfSuite(); }
 
-    /// Without a GPU, against what an H200 gave. With one, FUELSCOPE_RECORD can name a file to record that in.
+    /// Without a GPU, against what an H100 gave. With one, FUELSCOPE_RECORD can name a file to record that in.
     void theReplayGivesTheBitsOfAGpu() {
         const std::vector<std::string> forms = instructionForms();
         const std::string replayed = resultsOn(run::cpuDevice, forms);

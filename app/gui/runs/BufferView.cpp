@@ -122,7 +122,8 @@ void BufferView::showChosen() {
     const bool isWide = run::sizeOf(chosenType()) == 8;
     m_model.show(buffer, chosenType(), m_hex->isChecked(), isWide ? 4 : 8);
     m_table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance(QString(isWide ? 23 : 12, '0')));
-    m_place->setMaximum(static_cast<int>(std::clamp<std::uint64_t>(m_model.count(), 1, 1U << 31) - 1));
+    m_table->horizontalHeader()->setSectionResizeMode(m_model.columnCount() == (isWide ? 4 : 8) ? QHeaderView::Stretch : QHeaderView::Interactive);
+ m_place->setMaximum(static_cast<int>(std::clamp<std::uint64_t>(m_model.count(), 1, 1U << 31) - 1));
     m_hex->setVisible(form == Form::Table);
     m_place->setVisible(form == Form::Table);
     m_width->setVisible(form == Form::Image);
