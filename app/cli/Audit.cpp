@@ -163,19 +163,31 @@ Result<ExitStatus> diffCommand(const Arguments& arguments) {
 Result<ExitStatus> rerunCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto timeLimit = FS_TRY(arguments.toProject()).launch.timeLimit;
-    const project::Rerun rerun = FS_TRY(project::rerun(FS_TRY(audit::readReceipt(arguments.input)), worker,
-                                                       FS_TRY(arguments.deviceNumber()), timeLimit));
+    const audit::Receipt receipt = FS_TRY(audit::readReceipt(arguments.input));
+    project::Rerun rerun = FS_TRY(project::rerun(receipt, worker, FS_TRY(arguments.deviceNumber()), timeLimit));
+    if (!arguments.manifest.empty() &&
+        !audit::compare(FS_TRY(audit::readManifest(arguments.manifest)), receipt.manifest).isSame())
+        rerun.mismatches.emplace_back("its code or its settings are not those of the manifest; 'diff' says how");
+    Json terms = Json::object();
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [name, value] : project::termsOf(receipt)) {
+        terms[name] = value;
+        rows.push_back({name, value});
+    }
     if (arguments.json)
         printJson({{"holds", rerun.mismatches.empty()},
                    {"device", rerun.device},
                    {"mismatches", rerun.mismatches},
-                   {"caveats", rerun.caveats}});
+                   {"caveats", rerun.caveats},
+                   {"terms", terms}});
     else if (rerun.mismatches.empty())
         std::cout << std::format("The receipt holds on {}: its inputs give its fuel, signature and outputs.\n",
                                  rerun.device);
     else
         std::cout << "The receipt does not hold.\n  " << joined(rerun.mismatches, "\n  ") << '\n'
                   << joined(rerun.caveats, "\n") << (rerun.caveats.empty() ? "" : "\n");
+    if (!arguments.json && rerun.mismatches.empty())
+        printTable("ll", rows);
     return rerun.mismatches.empty() ? ExitStatus::Fine : ExitStatus::CheckFailed;
 }
 

@@ -17,6 +17,8 @@ Result<Loaded> load(const Arguments& arguments, worker::Worker& worker) {
                                  program.wasCached ? ", from the cache" : "");
     }
     std::cerr << program.log;
+    if (program.language == compile::Language::Cuda && program.module->functions.empty())
+        std::cerr << "note: this source has no functions. Name an instance of a template kernel with --instantiate.\n";
     return Loaded{std::move(project), std::move(program)};
 }
 
@@ -32,6 +34,9 @@ Result<void> requireLaunch(const Arguments& arguments, const project::Project& p
 Result<void> protectInputs(const Arguments& arguments, const project::Project& project, const std::string& output) {
     std::vector<std::string> inputs{arguments.input, project.generator.empty() ? project.sourcePath : "",
                                     project.meter.costs};
+    for (const auto& specs : {project.launch.arguments, project.launch.globals})
+        for (const std::string& spec : specs)
+            run::mapFilePath(spec, [&](const std::string& path) { return inputs.emplace_back(path); });
     for (const auto& setting : project.settings)
         inputs.push_back(setting.second);
     for (const auto& more : {project.tig.unmetered, project.tig.algorithm, project.compile.modules})

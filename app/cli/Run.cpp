@@ -32,7 +32,7 @@ Json describeBuffer(const run::BufferResult& buffer, bool compared) {
     return json;
 }
 
-Json describeRun(const meter::Analysis& analysis, const project::Project& project, const run::RunResult& result) {
+Json describeRun(const meter::Analysis& analysis, std::optional<std::uint64_t> limit, const run::RunResult& result) {
     const auto orNull = [](const auto& value) { return value ? Json(*value) : Json(); };
     const auto both = [&](auto figure) {
         const auto of = [&](const run::Measurement& form) {
@@ -45,9 +45,9 @@ Json describeRun(const meter::Analysis& analysis, const project::Project& projec
               {"kernel", result.kernel},
               {"device", result.device},
               {"fuel", orNull(result.fuel)},
-              {"fuel_limit", orNull(project.meter.fuelLimit)},
+              {"fuel_limit", orNull(limit)},
               {"signature", orNull(result.signature.transform(hex64))},
-              {"stable", result.stable},
+              {"stable", result.replaySeconds ? Json() : Json(result.stable)},
               {"time_ms", both(&run::Measurement::median)},
               {"spread_ms", both(&run::Measurement::spread)},
               {"registers", both(&run::Measurement::registers)},
@@ -187,7 +187,9 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
     }
 
     if (arguments.json) {
-        Json json = describeRun(analysis, project, result);
+        Json json = describeRun(
+            analysis, program.given && metered.fuelLimit != ~0ULL ? metered.fuelLimit : project.meter.fuelLimit,
+            result);
         json["findings"] = describeFindings(analysis);
         if (program.given)
             json["metered_by"] = audit::nameOf(program.given->producer);
@@ -195,8 +197,6 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
     } else {
         printRun(analysis, result);
         printFindings(analysis, 10);
-        if (program.given)
-            std::cout << "\nThe probes came with the file, and ran as they are. 'verify' checks them.\n";
     }
     return result.passed() ? ExitStatus::Fine : ExitStatus::CheckFailed;
 }

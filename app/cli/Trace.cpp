@@ -73,6 +73,9 @@ Result<ExitStatus> traceCommand(const Arguments& arguments) {
     const run::replay::Trace trace =
         FS_TRY(project::traceBuild({program, analysis, metered}, project.launch, choices, worker));
 
+    if (!trace.parting && choices.step >= trace.stepCount && trace.status == run::Status::Ok)
+        return badInput(std::format("there is no step {}: the path has {}, from 0", choices.step, trace.stepCount));
+
     const Json json =
         describeTrace(analysis, trace, trace.parting ? trace.parting->step : choices.step, arguments.stepCount);
     if (arguments.json) {

@@ -152,6 +152,7 @@ SPEC is a scalar (u32=7), a struct ({f32=1,u8=2}) or a buffer (u32[64]=zeros, =i
 
     CLI::App& rerun = add("rerun", rerunCommand, "Run a receipt's kernel again, and say whether the receipt holds",
                           "  fuelscope-cli rerun receipt.json --device 1");
+    rerun.add_option("--manifest", given.manifest, "Require this code and these settings")->type_name("FILE");
     addDevice(withInput(rerun, given.input, "RECEIPT", "From 'run --receipt'"), given);
 
     // For the build, which installs what they print.

@@ -14,10 +14,10 @@ void usePackagedData() {
         return;
     for (const auto& [variable, path] : {std::pair{"FONTCONFIG_FILE", "/share/fuelscope/fonts.conf"},
                                          {"XKB_CONFIG_ROOT", "/share/fuelscope/xkb"},
-                                         
+
                                          {"GVBINDIR", "/lib/graphviz"}})
         qputenv(variable, prefix + path);
- qputenv("XLOCALEDIR", "/usr/share/X11/locale");
+    qputenv("XLOCALEDIR", "/usr/share/X11/locale");
 }
 
 } // namespace

@@ -61,6 +61,10 @@ Manifest manifestOf(const meter::Analysis& analysis) {
     manifest.ptxSha256 = sha256(module.text);
     manifest.codeSha256 = codeHashOf(module);
     manifest.costs = std::filesystem::path(analysis.costs.name()).filename();
+    // A file must not pass for the built-in model of its name.
+    if (manifest.costs != analysis.costs.name() &&
+        std::ranges::contains(meter::CostModel::builtInNames(), manifest.costs))
+        manifest.costs.insert(0, "./");
     manifest.costsSha256 = analysis.costs.fingerprint();
     manifest.scheme = meter::nameOf(analysis.scheme);
     for (const ptx::Function& function : module.functions) {

@@ -108,7 +108,9 @@ private:
             ptx::Span span{static_cast<std::uint32_t>(m_module.lines.startOf(line)),
                            static_cast<std::uint32_t>(m_module.lines.startOf(line + 1))};
             if (content.starts_with(m_marker + "split"))
-                span.begin -= m_module.textOf({0, span.begin}).ends_with("\r\n") ? 2 : 1;
+                span.begin -=
+                    m_module.textOf(span).ends_with("\r\n") && m_module.textOf({0, span.begin}).ends_with("\r\n") ? 2
+                                                                                                                  : 1;
             const std::uint32_t function = content.starts_with(".maxnreg ") && content.contains(m_marker)
                                                ? m_module.functionAt(span.begin)
                                                : ptx::none;

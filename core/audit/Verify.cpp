@@ -82,6 +82,17 @@ void compareModules(Verdict& verdict, const char* kind, const ptx::Module& expec
         verdict.addProblem(kind, 0, "the same functions in the same order", "others");
 }
 
+/// In a function that is not metered, such code would change no probe. But it must not look like one.
+void findPosingCode(Verdict& verdict) {
+    const ptx::Module& original = *verdict.file->original;
+    const std::string marker = verdict.file->names.marker();
+    for (std::size_t at = 0;
+         (at = original.text.find(marker, at)) != std::string::npos && verdict.problems.size() < mostProblems; ++at)
+        verdict.addProblem(
+            "wrong-probe", verdict.file->meteredOffset(static_cast<std::uint32_t>(at)), "a probe, as its comment says",
+            std::string(trimmed(original.lines.line(original.text, original.lines.lineAt(at))).substr(0, 200)));
+}
+
 void checkManifest(Verdict& verdict, const Manifest& pinned) {
     const Manifest own = manifestOf(verdict.analysis);
     const auto require = [&](std::uint32_t offset, const std::string& what, const auto& expected, const auto& found) {
@@ -138,9 +149,11 @@ Result<Verdict> verifyUnder(std::shared_ptr<const Stripped> file, const Pins& pi
         verdict.analysis = FS_TRY(meter::analyse(stripped.original, model, scheme, allowed));
 
     if (stripped.producer == Producer::Fuelscope) {
-        const meter::ProbeOptions options{verdict.fuelLimit, claims.profile, stripped.registerCaps};
+        const meter::ProbeOptions options{verdict.fuelLimit, claims.profile, stripped.registerCaps, stripped.names};
         const ptx::Module expected = FS_TRY(ptx::parse(FS_TRY(meter::instrument(verdict.analysis, options)).text));
         compareModules(verdict, "wrong-probe", expected, *stripped.metered, std::identity());
+        if (verdict.passed())
+            findPosingCode(verdict);
     } else {
         FS_TRY(auditScriptOutput(verdict));
     }

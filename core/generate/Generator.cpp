@@ -28,7 +28,7 @@ Result<std::string> checked(const Parameter& parameter, std::string_view typed) 
 std::string Parameter::range() const {
     if (kind == Kind::Number)
         return most > (1U << 24) ? "N" : std::format("{}..{}", least, most);
-    return kind == Kind::Choice ? joined(choices, "|") : kind == Kind::File ? "FILE" : "HEX";
+    return kind == Kind::Choice ? joined(choices, "|") : kind == Kind::File ? "FILE" : "TEXT";
 }
 
 const Parameter* Generator::find(std::string_view parameter) const {
@@ -48,7 +48,7 @@ Result<InstancePointer> Generator::instantiate(const Settings& settings) const {
         if (!values.contains(setting.first))
             return badInput(std::format("{} has no parameter '{}'", name, setting.first), {},
                             "It has: " + joined(names, ", ") + ".");
-    return make(Values(std::move(values)));
+    return make(Values(std::move(values), settings));
 }
 
 void Generator::mapFiles(Settings& settings, const std::function<std::string(const std::string&)>& map) const {

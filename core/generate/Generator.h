@@ -24,7 +24,7 @@ struct Parameter {
     std::uint64_t most = 0;
     std::vector<std::string> choices = {};
 
-    /// "1..12", "32|64", "FILE", "HEX" or "N"
+    /// "1..12", "32|64", "FILE", "TEXT" or "N"
     std::string range() const;
 };
 
@@ -34,12 +34,14 @@ using Settings = std::map<std::string, std::string>;
 /// A checked value for every parameter.
 class Values {
 public:
-    explicit Values(Settings checked) : m_checked(std::move(checked)) {}
+    Values(Settings checked, Settings given) : m_checked(std::move(checked)), m_given(std::move(given)) {}
+    bool isGiven(const std::string& name) const { return m_given.contains(name) && !m_given.at(name).empty(); }
     const std::string& text(const std::string& name) const { return m_checked.at(name); }
     std::uint64_t number(const std::string& name) const { return parseCount(text(name)).value(); }
 
 private:
     Settings m_checked;
+    Settings m_given;
 };
 
 struct Workload {

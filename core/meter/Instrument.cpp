@@ -52,7 +52,7 @@ ProbeStyle chooseStyle(const Analysis& analysis, const ProbeOptions& options, co
         untested = std::max(untested, plan.untestedFuel);
     const std::size_t firstBreak = module.text.find('\n');
     return {
-        .names = Names::unusedIn(module.text),
+        .names = options.names ? *options.names : Names::unusedIn(module.text),
         .isTigModule = analysis.isTigModule,
         .scheme = analysis.scheme,
         .warpSum = warpSumFor(module.header),

@@ -15,6 +15,8 @@ struct ProbeOptions {
     bool profile = false;
     /// A `.maxnreg` to give each of these kernels.
     std::map<std::string, unsigned> registerCaps = {};
+    /// Without them, it takes names that appear nowhere in the text, comments included.
+    std::optional<Names> names = {};
 };
 
 struct MeteredPtx {

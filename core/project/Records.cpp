@@ -44,6 +44,14 @@ Result<meter::Analysis> analyseRecorded(const audit::Receipt& receipt) {
 } // namespace
 
 Result<audit::Manifest> recordBuild(const Project& project, const Program& program, const meter::Analysis& analysis) {
+    // A manifest describes the original, so it must not stand for probes that say something else.
+    if (program.given && program.given->producer == audit::Producer::Fuelscope) {
+        const audit::Pins pins{.costs = analysis.costs.name(), .skip = audit::readClaims(*program.given).unmetered};
+        if (!FS_TRY(audit::verify(program.given, pins)).passed())
+            return badInput(
+                std::format("the file's probes are not those of its code under the cost model {}", *pins.costs),
+                {project.sourcePath}, "'verify' says where they differ.");
+    }
     audit::Manifest manifest = audit::manifestOf(analysis);
     manifest.source = std::filesystem::path(project.sourcePath).filename();
     manifest.sourceSha256 = sha256(program.generated    ? FS_TRY(readSource(project)).text
@@ -61,8 +69,10 @@ Result<audit::Manifest> recordBuild(const Project& project, const Program& progr
 }
 
 Result<audit::Manifest> manifestFor(const Project& project, worker::Worker& worker, const std::stop_token& stop) {
-    if (lowered(project.sourcePath).ends_with(".json"))
-        return audit::readManifest(project.sourcePath);
+    if (lowered(project.sourcePath).ends_with(".json")) {
+        const Result<audit::Receipt> receipt = audit::readReceipt(project.sourcePath);
+        return receipt ? receipt->manifest : audit::readManifest(project.sourcePath);
+    }
     const Program program = FS_TRY(loadProgram(project, worker, 0, stop));
     return recordBuild(project, program, FS_TRY(analyse(program, project.meter)));
 }
@@ -94,6 +104,25 @@ Result<audit::Receipt> recordRun(const Project& project, const Program& program,
                           *result.fuel,
                           hex64(*result.signature),
                           hashOutputs(result)};
+}
+
+std::vector<std::pair<std::string, std::string>> termsOf(const audit::Receipt& receipt) {
+    std::vector<std::string> skipped;
+    for (const audit::Manifest::Function& function : receipt.manifest.functions)
+        if (!function.metered)
+            skipped.push_back(demangled(function.name));
+    const bool builtIn = std::ranges::contains(meter::CostModel::builtInNames(), receipt.manifest.costs);
+    return {{"Kernel", std::format("{} on {} blocks of {} threads", demangled(receipt.kernel),
+                                   receipt.grid[0] * 1UL * receipt.grid[1] * receipt.grid[2],
+                                   receipt.block[0] * receipt.block[1] * receipt.block[2])},
+            {"Fuel", grouped(receipt.fuel)},
+            {"Signature", receipt.signature},
+            {"Cost model", builtIn ? receipt.manifest.costs
+                                   : "the receipt's own table, with the SHA-256 " + receipt.manifest.costsSha256},
+            {"Scheme", receipt.manifest.scheme},
+            {"Skipped", skipped.empty() ? "nothing" : joined(skipped, ", ")},
+            {"PTX SHA-256", receipt.manifest.ptxSha256},
+            {"Not checked", "that this PTX came from the source and the compiler that the receipt names"}};
 }
 
 Result<Rerun> rerun(const audit::Receipt& receipt, worker::Worker& worker, int device,

@@ -8,12 +8,15 @@ namespace fuelscope::project {
 
 Result<audit::Manifest> recordBuild(const Project& project, const Program& program, const meter::Analysis& analysis);
 
-/// A manifest, read from a .json file or else made by building the project.
+/// A manifest, read from a .json manifest or receipt, or else made by building the project.
 Result<audit::Manifest> manifestFor(const Project& project, worker::Worker& worker, const std::stop_token& stop = {});
 
 /// Only of a run that ended `ok`, and only of a program that we metered ourselves.
 Result<audit::Receipt> recordRun(const Project& project, const Program& program, const meter::Analysis& analysis,
                                  const run::RunResult& result);
+
+/// What a receipt that holds has shown, as names and values.
+std::vector<std::pair<std::string, std::string>> termsOf(const audit::Receipt& receipt);
 
 struct Rerun {
     std::string device;

@@ -28,6 +28,10 @@ Result<run::RunResult> runBuild(const Runnable& build, const run::Launch& launch
     job.returnsWholeBuffers = choices.wholeBuffers || build.program.generated;
     run::RunResult result = FS_TRY(worker.run(job, stop));
     result.work = prepared.work;
+    if (job.probesAreGiven)
+        result.caveats.insert(
+            result.caveats.begin(),
+            "The probes came with the file, and ran as they are. Only an audit shows that they count truly.");
     if (result.status != run::Status::Ok)
         return result;
     if (!result.stable && result.blockCounts.empty() && !job.probesAreGiven) {

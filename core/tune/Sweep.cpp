@@ -2,8 +2,8 @@
 
 #include "project/Running.h"
 #include "support/Files.h"
+#include "tune/Jury.h"
 
-#include <QElapsedTimer>
 #include <QThread>
 
 #include <condition_variable>
@@ -23,38 +23,10 @@ struct Built {
     meter::MeteredPtx metered;
 };
 
-/// Other code may add in another order, so floats agree if they are close, on the scale of the buffer's largest.
-std::optional<std::string> findDeparture(const run::BufferResult& wanted, const run::BufferResult& got) {
-    std::optional<std::size_t> index =
-        run::findDifference(got.type, wanted.bytes, got.bytes).transform([](const run::Difference& first) {
-            return first.index;
-        });
-    if (index && run::nameOf(got.type).starts_with('f')) {
-        double scale = 0;
-        for (std::size_t at = 0; at < got.count; ++at)
-            if (const double value = run::valueOf(got.type, wanted.bytes, at); std::isfinite(value))
-                scale = std::max(scale, std::abs(value));
-        const double tolerance = scale * (run::sizeOf(got.type) == 2   ? 1e-2
-                                          : run::sizeOf(got.type) == 4 ? 1e-4
-                                                                       : 1e-10);
-        for (; *index < got.count; ++*index) {
-            const double one = run::valueOf(got.type, wanted.bytes, *index);
-            const double other = run::valueOf(got.type, got.bytes, *index);
-            if (one != other && !(std::abs(one - other) <= tolerance) && !(std::isnan(one) && std::isnan(other)))
-                break;
-        }
-    }
-    if (!index || *index == got.count)
-        return std::nullopt;
-    return std::format("Element {} of argument {} is {}, and {}", *index, got.argument,
-                       run::formatElement(got.type, got.bytes, *index),
-                       run::formatElement(got.type, wanted.bytes, *index));
-}
-
 class Sweeper {
 public:
-    Sweeper(const project::Project& project, const Plan& plan, const std::stop_token& stop)
-        : m_project(project), m_plan(plan), m_stop(stop) {
+    Sweeper(project::Project project, const Plan& plan, std::stop_token stop)
+        : m_project(std::move(project)), m_plan(plan), m_stop(std::move(stop)) {
         m_project.meter.profile = false;
         m_project.launch.repeats = std::max(m_project.launch.repeats, fewestRepeats);
     }
@@ -70,7 +42,7 @@ public:
         if (!m_plan.compileOnly && m_plan.comparesBuffers && m_project.generator.empty()) {
             Row asItStands;
             if (const auto built = build(m_project, asItStands, m_runner))
-                measure(*built, asItStands, "as the project stands");
+                measure(*built, asItStands, std::nullopt);
         }
         std::atomic<std::size_t> next = 0;
         const auto work = [&] {
@@ -88,11 +60,12 @@ public:
                 if (!built)
                     fail(row, built.error());
                 else if (!m_plan.compileOnly)
-                    measure(*built, row, "with " + describe(m_plan.axes, row.values));
+                    measure(*built, row, index);
                 m_turn.notify_all();
                 if (m_stop.stop_requested() || m_failure)
                     return;
                 m_results.rows.push_back(std::move(row));
+                judgeByBuffers();
                 if (progress)
                     progress(m_results);
             }
@@ -136,7 +109,8 @@ private:
         return built;
     }
 
-    void measure(const Built& built, Row& row, const std::string& title) {
+    /// `index` is the row's, or none for the project as it stands.
+    void measure(const Built& built, Row& row, std::optional<std::size_t> index) {
         auto result = project::runBuild({built.program, built.analysis, built.metered}, built.launch,
                                         {m_plan.device, true}, m_runner, m_stop);
         if (!result) {
@@ -153,24 +127,18 @@ private:
         row.plain = result->plain;
         row.metered = result->metered;
         row.work = result->work;
-        const run::Verdict verdict = result->verdict ? *result->verdict : compare(std::move(result->buffers), title);
+        if (!result->verdict && m_plan.comparesBuffers)
+            return m_jury.add(index, std::move(result->buffers));
+        const run::Verdict verdict = result->verdict.value_or(run::Verdict{true, "Not compared."});
         row.outcome = verdict.passed ? Outcome::Ok : Outcome::Wrong;
         row.message = verdict.message;
     }
 
-    run::Verdict compare(std::vector<run::BufferResult> buffers, const std::string& title) {
-        if (!m_plan.comparesBuffers)
-            return {true, "Not compared."};
-        if (m_referenceTitle.empty()) {
-            m_reference = std::move(buffers);
-            m_referenceTitle = title;
-            return {true, "The others are compared with this one."};
+    void judgeByBuffers() {
+        for (const auto& [index, verdict] : m_jury.verdicts()) {
+            m_results.rows[index].outcome = verdict.passed ? Outcome::Ok : Outcome::Wrong;
+            m_results.rows[index].message = verdict.message;
         }
-        for (std::size_t index = 0; index < buffers.size(); ++index)
-            if (const auto departure = findDeparture(m_reference[index], buffers[index]))
-                return {false, std::format("{} {}.", *departure, m_referenceTitle)};
-        return {true, std::format("The same buffers {}.",
-                                  m_referenceTitle.starts_with("as") ? m_referenceTitle : "as " + m_referenceTitle)};
     }
 
     project::Project m_project;
@@ -181,8 +149,7 @@ private:
     std::condition_variable_any m_turn;
     Results m_results;
     std::optional<Error> m_failure;
-    std::vector<run::BufferResult> m_reference;
-    std::string m_referenceTitle;
+    Jury m_jury;
 };
 
 } // namespace

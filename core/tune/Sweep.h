@@ -8,8 +8,7 @@ struct Plan {
     std::vector<Axis> axes;
     int device = run::defaultDevice;
     bool compileOnly = false;
-    /// Without a generator to judge them, buffers must equal those of the project as it stands, or else of the first
-    /// configuration that runs.
+    /// Without a generator to judge them, buffers must agree: see Jury.
     bool comparesBuffers = true;
 };
 

@@ -106,6 +106,10 @@ private Q_SLOTS:
         must(writeFile(path, replaced(must(readFile(path)), "%fs_fuel, 3;", "%fs_fuel, 2;")));
         const Reply tampered = call({"verify", metered, "--json", "--report", m_folder.filePath("report.html")});
         QCOMPARE(tampered.status, 1);
+        FS_VERIFY_CONTAINS(call({"diff", manifest, metered}).errors, "probes are not those of its code");
+        FS_VERIFY_CONTAINS(
+            call({"run", metered, "--device", "cpu", "--grid", "1", "--block", "64", "--arg", "u32[64]=zeros"}).output,
+            "by the definitions, its fuel is 754");
         QCOMPARE(tampered.json["problems"][0]["block"], 3);
         FS_VERIFY_CONTAINS(must(readFile(m_folder.filePath("report.html").toStdString())), "wrong-probe");
         for (const QString name : {"nested_bare.2026", "skip.2026", "exit.2025"})
@@ -114,7 +118,10 @@ private Q_SLOTS:
 
     void aReceiptHoldsUntilItIsChanged() {
         const QString receipt = "tests/data/formats/receipt-1.json";
+        QCOMPARE(call({"rerun", receipt, "--json"}).json["terms"]["Cost model"], "count");
         QCOMPARE(call({"rerun", receipt}).status, 0);
+        QCOMPARE(call({"rerun", receipt, "--manifest", "tests/data/formats/manifest-1.json"}).status,
+                 1); // It has a limit.
         const QString forged = m_folder.filePath("forged.json");
         must(writeFile(forged.toStdString(), replaced(must(readFile(receipt.toStdString())), "754", "753")));
         FS_VERIFY_CONTAINS(call({"rerun", forged, "--device", "cpu"}).output, "the receipt has 753, and this run 754");

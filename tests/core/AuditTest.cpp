@@ -55,7 +55,7 @@ private Q_SLOTS:
             const std::string text = metered(inputs[index], settings);
             QCOMPARE(must(stripped(text)).recoveredText(), inputs[index]);
             QVERIFY2(must(verdictOn(text)).passed(), text.c_str());
-            QVERIFY2(must(verdictOn(uncommented(text))).passed(), text.c_str());
+            QVERIFY2(must(verdictOn(uncommented(text) + "\n// see %fs_fuel")).passed(), text.c_str());
         }
     }
 

@@ -201,7 +201,7 @@ private Q_SLOTS:
     void invalidParametersAreExplained() {
         for (const auto& [generator, name, value, message] :
              {std::tuple{"mq", "unroll", "13", "Its limits are 1 and 12"},
-              {"mq", "variables", "4", "only 4 variables"},
+
               {"mq", "colour", "red", "no parameter 'colour'"},
               {"field", "modulus", "0x10", "must be odd"},
               {"progpow", "header", "abc", "64 hex digits"},

@@ -35,9 +35,19 @@ private Q_SLOTS:
                 QCOMPARE(kernel.name + result.message +
                              (result.buffers.empty() ? "" : run::formatSum(result.buffers[0].sum)),
                          kernel.name + "384");
+                if (isOnCpu() && kernel.name == "spin_lock")
+                    FS_VERIFY_CONTAINS(joined(result.caveats, ""), "may wait for other threads");
                 QCOMPARE(result.printed, kernel.name == "prints" ? "-7|   ab|2.50|1099511627776|x|text  |100%\n" : "");
             }
         }
+    }
+
+    void aFloatLiteralTakesTheWidthOfItsParameter() {
+        const std::string ptx = kernelWith(".reg .f32 f; call (f), sum, (1.5, 0d4000000000000000, 4.0); "
+                                           "cvt.rni.u32.f32 %r0, f; ld.param.u64 %rd0, [out]; st.u32 [%rd0], %r0;",
+                                           ".func (.reg .f32 r) sum(.reg .f32 a, .reg .f32 b, .reg .f64 c) { "
+                                           "cvt.rn.f32.f64 r, c; fma.rn.f32 r, a, b, r; ret; }");
+        QCOMPARE(run::formatSum(runOk(ptx, {}).buffers[0].sum), "7");
     }
 
     void theCorpusGivesTheSameOnAGpu() {

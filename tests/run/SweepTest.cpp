@@ -34,9 +34,17 @@ private Q_SLOTS:
         QCOMPARE(tune::rank(results.rows, tune::Criterion::Fuel).best, std::vector{3UZ});
         QCOMPARE(tune::rank(results.rows, tune::Criterion::Time).criterion,
                  isOnCpu() ? tune::Criterion::Fuel : tune::Criterion::Time);
-        FS_VERIFY_CONTAINS(results.rows[2].message, "Element 1 of argument 1 is 1953, and 2016 as the project stands");
+        FS_VERIFY_CONTAINS(results.rows[2].message,
+                           "Element 1 of argument 1 is 1953, and 2016 in the project as it stands");
         FS_VERIFY_CONTAINS(results.toCsv({}), "STEP,status,standing,time_ms_plain,");
         QCOMPARE_GT(results.rows[3].resources->codeBytes, results.rows[0].resources->codeBytes);
+    }
+
+    void withoutAReferenceTheMajorityIsRight() {
+        project::Project project = m_project;
+        project.compile.defines = {"STEP=5"};
+        QCOMPARE(outcomesOf(must(tune::sweep(project, planOf({"STEP=33,1,3,2"})))), "wrong ok wrong ok");
+        QCOMPARE(outcomesOf(must(tune::sweep(project, planOf({"STEP=33,1"})))), "wrong wrong");
     }
 
     void aBlockSizeKeepsTheNumberOfThreads() {

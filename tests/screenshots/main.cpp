@@ -2,6 +2,7 @@
 
 #include <QCheckBox>
 
+#include <QDockWidget>
 #include <iostream>
 
 namespace {
@@ -51,6 +52,7 @@ int main(int count, char** words) {
     window.press("Ctrl+T");
     shoot(window, folder + "trace.png");
 
+    window.resizeDocks({&window.named<QDockWidget>("Trace dock")}, {window.height() * 27 / 100}, Qt::Vertical);
     window.press("Alt+2");
     window.load("tests/data/tig/skip.2026.ptx");
     window.press("Ctrl+7");

@@ -261,15 +261,20 @@ void AuditPage::checkReceipt() {
         return;
     perform(
         tr("Running the receipt's kernel…"),
-        [this, file = path.toStdString(), device = m_runner.device(),
-         limit = m_session.project().launch.timeLimit](const std::stop_token& stop) -> Result<project::Rerun> {
-            return project::rerun(FS_TRY(audit::readReceipt(file)), m_worker, device, limit, stop);
+        [this, file = path.toStdString(), device = m_runner.device(), limit = m_session.project().launch.timeLimit](
+            const std::stop_token& stop) -> Result<std::pair<project::Rerun, QStringList>> {
+            const audit::Receipt receipt = FS_TRY(audit::readReceipt(file));
+            QStringList terms;
+            for (const auto& [name, value] : project::termsOf(receipt))
+                terms << toQt(name + ": " + value).left(300);
+            return std::pair(FS_TRY(project::rerun(receipt, m_worker, device, limit, stop)), terms);
         },
-        [this](const project::Rerun& rerun) {
+        [this](const std::pair<project::Rerun, QStringList>& checked) {
+            const auto& [rerun, terms] = checked;
             const bool holds = rerun.mismatches.empty();
             present(holds ? tr("The receipt holds on %1").arg(toQt(rerun.device)) : tr("The receipt does not hold"),
                     holds,
-                    holds ? QString()
+                    holds ? terms.join('\n')
                           : toQt(joined(rerun.mismatches, "\n") + '\n' + joined(rerun.caveats, "\n")).left(2000));
         });
 }

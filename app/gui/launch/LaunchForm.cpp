@@ -7,6 +7,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 
+#include <QAbstractItemView>
 #include <format>
 
 namespace fuelscope::gui {
@@ -143,6 +144,7 @@ void LaunchForm::showDevices() {
                               .arg(toQt(device.name).remove("NVIDIA "), toQt(device.architecture))
                               .arg(device.memoryBytes >> 30),
                           device.index);
+    m_device->view()->setMinimumWidth(m_device->view()->sizeHintForColumn(0));
     m_device->addItem(*devices ? tr("CPU replay") : tr("CPU replay (no GPU)"), run::cpuDevice);
 }
 

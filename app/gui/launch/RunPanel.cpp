@@ -87,8 +87,7 @@ void RunPanel::showState() {
         showVerdict(tr("Cannot run"), errorText(outcome->error()), m_appearance.bad());
     else if (devices && !*devices)
         showVerdict({},
-                    tr("The CPU replays the kernel, since %1. Its fuel, signature and buffers are a GPU's, but it "
-                       "gives no times.")
+                    tr("The CPU replays the kernel, since %1. That gives fuel, a signature and buffers, but no times.")
                         .arg(toQt(devices->error().cause)),
                     {});
     else

@@ -17,6 +17,7 @@
 #include <QTableView>
 #include <QToolButton>
 #include <QVBoxLayout>
+#include <qwt_scale_engine.h>
 
 namespace fuelscope::gui {
 namespace {
@@ -122,8 +123,9 @@ void BufferView::showChosen() {
     const bool isWide = run::sizeOf(chosenType()) == 8;
     m_model.show(buffer, chosenType(), m_hex->isChecked(), isWide ? 4 : 8);
     m_table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance(QString(isWide ? 23 : 12, '0')));
-    m_table->horizontalHeader()->setSectionResizeMode(m_model.columnCount() == (isWide ? 4 : 8) ? QHeaderView::Stretch : QHeaderView::Interactive);
- m_place->setMaximum(static_cast<int>(std::clamp<std::uint64_t>(m_model.count(), 1, 1U << 31) - 1));
+    m_table->horizontalHeader()->setSectionResizeMode(
+        m_model.columnCount() == (isWide ? 4 : 8) ? QHeaderView::Stretch : QHeaderView::Interactive);
+    m_place->setMaximum(static_cast<int>(std::clamp<std::uint64_t>(m_model.count(), 1, 1U << 31) - 1));
     m_hex->setVisible(form == Form::Table);
     m_place->setVisible(form == Form::Table);
     m_width->setVisible(form == Form::Image);
@@ -142,6 +144,7 @@ void BufferView::showChosen() {
 void BufferView::showCurve(Form form) {
     const bool isLine = form == Form::Line;
     m_plot->reset(isLine ? tr("Element") : tr("Value"), isLine ? tr("Value") : tr("Elements"));
+    m_plot->axisScaleEngine(QwtPlot::xBottom)->setAttribute(QwtScaleEngine::Floating);
     m_plot->replot();
     m_drawing.start([buffer = chosen(), type = chosenType(),
                      isLine](const std::stop_token&) { return (isLine ? lineOf : histogramOf)({type, buffer->bytes}); },

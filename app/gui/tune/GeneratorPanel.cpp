@@ -46,7 +46,7 @@ void GeneratorPanel::buildForm() {
         form->addRow(toQt(parameter.name), field);
     }
     for (const std::string& ending : (*generator)->endings) {
-        auto* save = new QPushButton(tr("Export the source as %1…").arg(toQt(ending)));
+        auto* save = new QPushButton(tr("Export as %1…").arg(toQt(ending)));
         form->addRow(save);
         connect(save, &QPushButton::clicked, this, [this, ending] {
             exportFile(this, tr("Export the source"), toQt(m_session.project().generator + ending),

@@ -79,7 +79,7 @@ Table sweepTable(const std::shared_ptr<const tune::Results>& results, const tune
         TunePage::tr("Rate, /s"), 7, &Row::isTimed, [](const Row& row) { return row.throughput(); },
         [](double rate) { return QString::number(rate, 'e', 2).remove('+'); });
     add(
-        TunePage::tr("Fuel"), 13, [](const Row& row) { return row.fuel.has_value(); },
+        TunePage::tr("Fuel"), 15, [](const Row& row) { return row.fuel.has_value(); },
         [](const Row& row) { return *row.fuel; }, whole);
     add(
         TunePage::tr("Overhead"), 4, &Row::isTimed,
@@ -225,6 +225,8 @@ void TunePage::showResults() {
                                                 "generator's parameters, your kernel's macros, and block-size."));
     }
     const tune::Ranking ranked = ranking();
+    if (!ranked.best.empty())
+        m_criterion->setCurrentIndex(std::to_underlying(ranked.criterion));
     const QString count = tr("%1 of %2. ").arg(m_results->rows.size()).arg(m_results->planned);
     m_summary->setText((isBusy()                                      ? count
                         : m_results->rows.size() < m_results->planned ? tr("Stopped after ") + count

@@ -89,12 +89,14 @@ Result<InstancePointer> makeEnumeration(const Values& values) {
                         ? randomSystem(small("variables"), small("equations"), values.number("seed"), planted.emplace())
                         : FS_TRY(parseSystem(FS_TRY(readFile(path, 16 << 20)), path));
     const unsigned variables = system.variables;
-    if (small("unroll") > variables)
-        return badInput(std::format("unroll cannot be {}: the system has only {}", small("unroll"),
-                                    counted(variables, "variable")));
+    // The usual level gives way to a small system. One that was asked for does not.
+    const unsigned unroll = values.isGiven("unroll") ? small("unroll") : std::min(small("unroll"), variables);
+    if (unroll > variables)
+        return badInput(
+            std::format("unroll cannot be {}: the system has only {}", unroll, counted(variables, "variable")));
     // At least 2^14 candidates a thread pay for its set-up, and 2^20 threads fill any GPU.
     const unsigned searched = variables > 34 ? variables - 20 : std::min(variables, 14U);
-    const Shape shape{searched, small("unroll"), small("deg2-unroll"), small("word"), values.number("capacity")};
+    const Shape shape{searched, unroll, small("deg2-unroll"), small("word"), values.number("capacity")};
     return std::make_shared<Enumeration>(std::move(system), planted, shape, values.number("block-size"));
 }
 

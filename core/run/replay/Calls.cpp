@@ -15,11 +15,14 @@ char* bytesOf(const Step& step, const Cell& cell, unsigned lane) {
 
 void pass(Mask lanes, const Step& from, const std::vector<Cell>& sources, const Step& to,
           const std::vector<Cell>& targets) {
-    for (std::size_t index = 0; index < std::min(sources.size(), targets.size()); ++index)
+    for (std::size_t index = 0; index < std::min(sources.size(), targets.size()); ++index) {
+        const Cell& target = targets[index];
+        const Cell source =
+            sources[index].asSingle && target.bytes == 4 ? Cell{sources[index].asSingle, 0, 4} : sources[index];
         forLanes(lanes, [&](unsigned lane) {
-            std::memcpy(bytesOf(to, targets[index], lane), bytesOf(from, sources[index], lane),
-                        std::min(sources[index].bytes, targets[index].bytes));
+            std::memcpy(bytesOf(to, target, lane), bytesOf(from, source, lane), std::min(source.bytes, target.bytes));
         });
+    }
 }
 
 } // namespace

@@ -153,7 +153,8 @@ Routine Decoder::decode() && {
             }
         }
     }
-    if (looseProduct && hasLooseSum)
+    if (looseProduct && hasLooseSum &&
+        std::ranges::none_of(m_image.caveats, [](const std::string& caveat) { return caveat.contains("fuse"); }))
         m_image.caveats.insert(
             std::format("A GPU may fuse a multiply and an add that name no rounding mode, such as the one on line {}.",
                         m_image.module.lines.lineAt(*looseProduct)));

@@ -95,8 +95,8 @@ void Grid::report(__uint128_t spent) {
             end(Status::OutOfFuel, outOfFuelMessage(meter->fuelLimit));
     }
     if (std::chrono::steady_clock::now() > m_deadline)
-        end(Status::Timeout,
-            timeoutMessage(launch.timeLimit) + " The CPU is far slower than a GPU: try a smaller grid.");
+        end(Status::Timeout, timeoutMessage(launch.timeLimit) +
+                                 " The CPU is far slower than a GPU, and a block on it cannot wait for a later one.");
 }
 
 void Grid::awaitTurn(Word block) {

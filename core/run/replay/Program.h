@@ -64,6 +64,7 @@ struct Cell {
     std::optional<Slot> slot;
     std::uint32_t offset = 0;
     std::uint32_t bytes = 0;
+    std::optional<Slot> asSingle = {}; ///< A float literal takes the width of its parameter.
 };
 
 struct Interface {

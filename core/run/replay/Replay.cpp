@@ -51,11 +51,17 @@ Result<RunResult> runOnCpu(const RunJob& job) {
     std::optional<std::vector<std::string>> plain;
     if (job.probesAreGiven) {
         const std::unique_ptr<Machine> original = FS_TRY(Machine::load(job, job.plainPtx));
-        if (const RunResult alone = original->launch(nullptr); alone.status != Status::Ok) {
+        Metering unlimited = job.meter;
+        unlimited.fuelLimit = ~0ULL;
+        const RunResult alone = original->launch(&unlimited);
+        if (alone.status != Status::Ok) {
             result.status = alone.status;
             result.message = std::string(onlyPlainFailed) + alone.message;
             return result;
         }
+        if (alone.fuel != result.fuel)
+            result.caveats.push_back("Without the probes, and by the definitions, its fuel is " + grouped(*alone.fuel) +
+                                     ".");
         plain = original->takeBuffers();
     }
     recordBuffers(result, job, machine->takeBuffers(), std::move(plain));

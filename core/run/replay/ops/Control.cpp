@@ -1,5 +1,8 @@
 // Branches, calls and ends.
 
+#include "ptx/Calls.h"
+#include "ptx/Scanner.h"
+#include "run/replay/Expression.h"
 #include "run/replay/Instruction.h"
 
 namespace fuelscope::run::replay {
@@ -7,6 +10,12 @@ namespace {
 
 void decodeCall(Instruction& in) {
     const std::size_t callee = in.operand(0).starts_with('(') ? 1 : 0;
+    const std::vector<ptx::Call>& known = in.decoder.function().calls;
+    if (const ptx::Call& call = *std::ranges::lower_bound(known, in.statement, {}, &ptx::Call::statement);
+        call.kind == ptx::CallKind::External && !ptx::isRuntimeCall(call))
+        throw ptx::SyntaxError{in.decoder.function().statements[in.statement].span.begin,
+                               demangled(call.target) + " is called here, but the module does not define it",
+                               "Compile or link its definition with this."};
     Interface passed;
     if (callee == 1) {
         for (const std::string& name : in.partsOf(0)) {
@@ -17,7 +26,13 @@ void decodeCall(Instruction& in) {
     if (callee + 1 < in.operandCount() && in.operand(callee + 1).starts_with('(')) {
         for (const std::string& name : in.partsOf(callee + 1)) {
             const std::optional<Cell> cell = in.decoder.findCell(name);
-            passed.arguments.push_back(cell ? *cell : Cell{in.read(name), 0, sizeof(Word)});
+            const auto single = evaluate(name, Type(Type::Kind::Float, 32));
+            const bool isFloat =
+                single && (name.contains('.') || !ptx::parseInteger(name.substr(name.starts_with('-') ? 1 : 0)));
+            passed.arguments.push_back(
+                cell      ? *cell
+                : isFloat ? Cell{in.read(name, Type(Type::Kind::Float, 64)), 0, sizeof(Word), in.constant(*single)}
+                          : Cell{in.read(name), 0, sizeof(Word)});
         }
     }
     std::vector<Interface>& calls = in.decoder.routine().calls;

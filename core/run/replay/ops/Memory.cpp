@@ -40,10 +40,19 @@ std::atomic_ref<T> cellAt(void* bytes) {
     return std::atomic_ref(*static_cast<T*>(bytes));
 }
 
+void warnIfItMayWait(Instruction& in) {
+    const ptx::Function& function = in.decoder.function();
+    if (function.blocks[function.blockOf(in.statement)].loop != ptx::none || !function.isKernel)
+        in.warn("may wait for other threads. How long they take, and so the fuel and the signature, can differ in "
+                "every run");
+}
+
 void decodeTransfer(Instruction& in) {
     const bool stores = in.is("st");
     const bool polls =
         !stores && (in.has("volatile") || in.has("relaxed") || in.has("acquire") || in.has("cv") || in.has("cg"));
+    if (polls && !in.has("cg"))
+        warnIfItMayWait(in);
     dropOrderAndCaching(in);
     const std::size_t length = std::array{2UZ, 4UZ, 8UZ, 1UZ}[in.choose({"v2", "v4", "v8"})];
     const Type type = in.takeType();
@@ -122,6 +131,9 @@ void decodeAtomic(Instruction& in) {
     const Address address = in.address(first, takeSpace(in));
     const bool dependsOnOrder =
         type.isFloat() || operation >= 6 || (in.is("atom") && in.decoder.isNamedElsewhere(in.operand(0)));
+    // Taking the next number from a counter waits for nobody.
+    if (dependsOnOrder && !type.isFloat() && (operation != 0 || in.operand(first + 1) == "0"))
+        warnIfItMayWait(in);
     if (type.isFloat())
         in.warn("adds in another order on a GPU, so its sums may round otherwise");
     const Access access{address.space, address.offset, type.bytes(), true, dependsOnOrder};
