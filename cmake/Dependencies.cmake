@@ -1,4 +1,4 @@
-find_package(Qt6 6.8 REQUIRED COMPONENTS Core Concurrent Widgets Svg Test)
+find_package(Qt6 6.8 REQUIRED COMPONENTS Core Widgets Svg Test)
 find_package(KF6SyntaxHighlighting REQUIRED)
 find_package(CLI11 2.4 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)

@@ -42,12 +42,16 @@ foreach(tool IN ITEMS bench screenshots)
     target_link_libraries(fuelscope-${tool} PRIVATE fuelscope-test-support fuelscope-gui)
 endforeach()
 
-# Every build compiles and lints these two. Only one with libFuzzer links the first.
+# Every build compiles and lints these, though few link them.
 add_library(fuelscope-fuzz-entry OBJECT fuzz/main.cpp)
 target_link_libraries(fuelscope-fuzz-entry PUBLIC fuelscope-test-support)
 add_library(fuelscope-consumer OBJECT install/main.cpp)
 target_link_libraries(fuelscope-consumer PRIVATE fuelscope-core)
-if(FUELSCOPE_SANITIZE MATCHES fuzzer)
+add_library(fuelscope-handovers OBJECT sanitize/QtHandovers.cpp)
+target_link_libraries(fuelscope-handovers PRIVATE Qt6::Core)
+if(FUELSCOPE_SANITIZE MATCHES thread)
+    target_sources(fuelscope-core PRIVATE $<TARGET_OBJECTS:fuelscope-handovers>)
+elseif(FUELSCOPE_SANITIZE MATCHES fuzzer)
     add_executable(fuelscope-fuzz)
     target_link_libraries(fuelscope-fuzz PRIVATE fuelscope-fuzz-entry)
     target_link_options(fuelscope-fuzz PRIVATE -fsanitize=fuzzer)

@@ -70,8 +70,9 @@ Result<audit::Manifest> recordBuild(const Project& project, const Program& progr
 
 Result<audit::Manifest> manifestFor(const Project& project, worker::Worker& worker, const std::stop_token& stop) {
     if (lowered(project.sourcePath).ends_with(".json")) {
-        const Result<audit::Receipt> receipt = audit::readReceipt(project.sourcePath);
-        return receipt ? receipt->manifest : audit::readManifest(project.sourcePath);
+        if (FS_TRY(readFile(project.sourcePath)).contains("\"fuelscope-receipt\""))
+            return FS_TRY(audit::readReceipt(project.sourcePath)).manifest;
+        return audit::readManifest(project.sourcePath);
     }
     const Program program = FS_TRY(loadProgram(project, worker, 0, stop));
     return recordBuild(project, program, FS_TRY(analyse(program, project.meter)));

@@ -61,6 +61,8 @@ Result<std::string> cleanSavedText(std::string text, const std::string& fileName
                             {fileName, LineIndex(text).lineAt(nul)});
         text.resize(nul);
     }
+    if (!text.contains('\n'))
+        std::ranges::replace(text, '\r', '\n');
     commentOutBanner(text);
     if (!isAscii(text))
         maskNonAsciiInCommentsAndStrings(text);

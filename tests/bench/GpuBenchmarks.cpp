@@ -10,29 +10,29 @@ namespace fuelscope::bench {
 using test::must;
 
 void measureOverhead(const std::string& architecture) {
-    const std::string ptx = test::compiledPtx("tests/bench/kernels/overhead.cu", {architecture});
-    std::println("| Kernel | Plain, ms | Metered / plain | With the limit at its total | Registers |\n| --- | --: | "
-                 "--: | --: | --: |");
-    std::array<std::vector<double>, 2> ratios;
+    const project::Project project{.sourcePath = "tests/bench/kernels/overhead.cu", .compile = {architecture}};
+    const project::Program program = must(project::loadProgram(project, test::sharedWorker()));
+    const meter::Analysis analysis = must(project::analyse(program, {}));
+    const meter::MeteredPtx metered = must(meter::instrument(analysis, {1'000'000'000'000}));
+    std::println("| Kernel | Plain, ms | Metered / plain | Registers |\n| --- | --: | --: | --: |");
+    std::vector<double> ratios;
     std::string device;
     for (const auto& row : test::readRows("tests/bench/kernels/overhead.tsv")) {
         const auto arguments = split(row[3], ' ');
         const run::Launch launch{row[0], must(run::Extent::parse(row[1])),     must(run::Extent::parse(row[2])),
                                  0,      {arguments.begin(), arguments.end()}, 21};
-        const run::RunResult roomy = test::runOk(ptx, {.fuelLimit = 1'000'000'000'000}, launch);
-        const run::RunResult tight = test::runOk(ptx, {.fuelLimit = roomy.fuel}, launch);
-        std::println("| {} | {:.3f} | {:.2f} | {:.2f} | {} {:+} |", row[0], roomy.plain.median(), roomy.overhead(),
-                     tight.overhead(), roomy.plain.registers, roomy.metered.registers - roomy.plain.registers);
-        ratios[0].push_back(roomy.overhead());
-        ratios[1].push_back(tight.overhead());
-        device = roomy.device;
+        const run::RunResult result =
+            must(project::runBuild({program, analysis, metered}, launch, {0}, test::sharedWorker()));
+        if (!result.passed() || !result.stable)
+            throw std::runtime_error(row[0] + " went wrong. " + result.message);
+        std::println("| {} | {:.3f} | {:.2f} | {} {:+} |", row[0], result.plain.median(), result.overhead(),
+                     result.plain.registers, result.metered.registers - result.plain.registers);
+        ratios.push_back(result.overhead());
+        device = result.device;
     }
-    const auto mean = [](const std::vector<double>& values) {
-        return std::pow(std::ranges::fold_left(values, 1.0, std::multiplies()), 1.0 / values.size());
-    };
-    std::println("| **Geometric mean** | | **{:.3f}** | **{:.3f}** | |", mean(ratios[0]), mean(ratios[1]));
-    std::println("| **Worst** | | **{:.2f}** | **{:.2f}** | |\n\n{}", std::ranges::max(ratios[0]),
-                 std::ranges::max(ratios[1]), device);
+    std::println("| **Geometric mean** | | **{:.3f}** | |",
+                 std::pow(std::ranges::fold_left(ratios, 1.0, std::multiplies()), 1.0 / ratios.size()));
+    std::println("| **Worst** | | **{:.2f}** | |\n\n{}", std::ranges::max(ratios), device);
 }
 
 void measureStopping() {

@@ -7,6 +7,7 @@
 int main(int count, char** words) {
     using namespace fuelscope::bench;
     const fuelscope::test::HeadlessApplication application(count, words);
+    std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0); // A benchmark that is cut short keeps its rows.
     fuelscope::test::testedDevice = 0;
     const std::string name = count > 1 ? words[1] : "";
     const std::string argument = count > 2 ? words[2] : "";

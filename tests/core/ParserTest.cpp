@@ -26,6 +26,11 @@ class ParserTest : public QObject {
     }
 
 private Q_SLOTS:
+    void linesMayEndInCarriageReturns() {
+        const std::string text = "// A comment\n" + kernelWith("ret;");
+        QCOMPARE(must(ptx::parse(replaced(text, "\n", "\r"))).text, text);
+    }
+
     void blocksAndEdges_data() {
         QTest::addColumn<QString>("shape");
         QTest::newRow("02_predicated_ret_exit") << "8>1 3>2 3>";

@@ -168,7 +168,8 @@ private Q_SLOTS:
     }
 
     void collatzExampleMatchesAHostCount() {
-        const project::Project project = must(project::openExample("collatz"));
+        project::Project project = must(project::openExample("collatz"));
+        project.launch.timeLimit = std::chrono::minutes(10); // For a build with sanitizers.
         const project::Program program = must(project::loadProgram(project, sharedWorker()));
         const run::RunResult result = runOk(program.module->text, {.costs = "count"}, project.launch);
         std::uint64_t steps = 0;

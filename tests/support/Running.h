@@ -25,7 +25,11 @@ inline bool isOnCpu() {
 }
 
 inline run::Launch smallLaunch(std::string kernel = "k", std::uint32_t threads = 64) {
-    return {.kernel = std::move(kernel), .block = {threads}, .arguments = {"u32[1024]=zeros"}, .repeats = 1};
+    return {.kernel = std::move(kernel),
+            .block = {threads},
+            .arguments = {"u32[1024]=zeros"},
+            .repeats = 1,
+            .timeLimit = std::chrono::minutes(2)};
 }
 
 inline Result<run::RunResult> runProject(const project::Project& project, const std::stop_token& stop = {}) {

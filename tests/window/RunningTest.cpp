@@ -71,6 +71,7 @@ private Q_SLOTS:
         window.press("Shift+Esc");
         QCOMPARE(window.named<QLabel>("runHeadline").text(), "Cancelled");
         window.load("collatz");
+        window.type("Grid", "16");
         FS_VERIFY_CONTAINS(run(window), fine);
     }
 

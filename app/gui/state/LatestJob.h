@@ -11,7 +11,10 @@ namespace fuelscope::gui {
 class LatestJob {
 public:
     LatestJob() = default;
-    ~LatestJob() { cancel(); }
+    ~LatestJob() {
+        cancel();
+        m_threads.waitForDone();
+    }
     LatestJob(const LatestJob&) = delete;
     LatestJob& operator=(const LatestJob&) = delete;
 
@@ -52,7 +55,7 @@ private:
     std::stop_source m_stop;
     bool m_running = false;
     QObject m_receiver;
-    QThreadPool m_threads; ///< Last, so that it waits for its work before the rest is destroyed.
+    QThreadPool m_threads;
 };
 
 } // namespace fuelscope::gui
