@@ -28,6 +28,26 @@ std::string packed(const std::vector<std::string>& parts) {
     return bytes.toStdString();
 }
 
+std::vector<std::string> unpacked(std::string_view bytes) {
+    std::vector<std::string> parts;
+    for (QDataStream in(QByteArrayView(bytes).toByteArray()); !in.atEnd();) {
+        QByteArray part;
+        in >> part;
+        parts.push_back(part.toStdString());
+    }
+    return parts;
+}
+
+std::string identityOfFiles(const std::vector<std::string>& paths) {
+    std::string identity;
+    for (const std::string& path : paths) {
+        const QFileInfo file(toQt(path));
+        identity += std::format("{} {} {}\n", file.canonicalFilePath().toStdString(), file.size(),
+                                file.metadataChangeTime().toMSecsSinceEpoch());
+    }
+    return sha256(identity);
+}
+
 } // namespace
 
 std::string cacheFolder() {
@@ -41,22 +61,20 @@ std::optional<std::vector<std::string>> CacheEntry::read() const {
     const std::string bytes = readFile(m_path).value_or("");
     if (bytes.size() < checksumLength || !bytes.starts_with(sha256(std::string_view(bytes).substr(checksumLength))))
         return std::nullopt;
-    std::vector<std::string> parts;
-    for (QDataStream in(QByteArray::fromStdString(bytes.substr(checksumLength))); !in.atEnd();) {
-        QByteArray part;
-        in >> part;
-        parts.push_back(part.toStdString());
-    }
-    return parts;
+    // The files that were read, their identity, and the parts.
+    const std::vector<std::string> entry = unpacked(std::string_view(bytes).substr(checksumLength));
+    if (entry.size() != 3 || identityOfFiles(unpacked(entry[0])) != entry[1])
+        return std::nullopt;
+    return unpacked(entry[2]);
 }
 
-void CacheEntry::write(const std::vector<std::string>& parts) const {
+void CacheEntry::write(const std::vector<std::string>& parts, const std::vector<std::string>& filesRead) const {
     const QDir folder(toQt(cacheFolder()));
     // Only for this user: it holds their code.
     if (!folder.mkpath(".") ||
         !QFile::setPermissions(folder.path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner))
         return;
-    const std::string bytes = packed(parts);
+    const std::string bytes = packed({packed(filesRead), identityOfFiles(filesRead), packed(parts)});
     std::ignore = writeFile(m_path, sha256(bytes) + bytes);
     // One write in 16 looks at the whole folder.
     qint64 kept = 0;
@@ -68,16 +86,15 @@ void CacheEntry::write(const std::vector<std::string>& parts) const {
 }
 
 Result<std::string> identityOfTool(std::string_view file) {
-    const QFileInfo tool(toQt(FS_TRY(findInToolkit(file))));
-    return std::format("{} {} {}", tool.canonicalFilePath().toStdString(), tool.size(),
-                       tool.lastModified().toMSecsSinceEpoch());
+    return identityOfFiles({FS_TRY(findInToolkit(file))});
 }
 
 std::optional<std::vector<std::string>> inputsOf(const Source& source, const Options& options) {
     const bool isCuda = source.language == Language::Cuda;
-    // nvcc also reads the host compiler's headers, and settings from the environment.
-    const Result<std::string> tool = identityOfTool(isCuda ? "lib/libnvrtc.so" : "lib/libnvvm.so");
-    if (!tool || (isCuda && options.usesNvcc))
+    const Result<std::string> tool = identityOfTool(!isCuda            ? "lib/libnvvm.so"
+                                                    : options.usesNvcc ? "bin/nvcc"
+                                                                       : "lib/libnvrtc.so");
+    if (!tool)
         return std::nullopt;
     const std::filesystem::path path = std::filesystem::absolute(source.path);
     std::vector<std::string> inputs{
@@ -86,6 +103,10 @@ std::optional<std::vector<std::string>> inputsOf(const Source& source, const Opt
         inputs.push_back(readFile(module).transform(sha256).value_or(""));
     if (!isCuda)
         return inputs;
+    if (options.usesNvcc)
+        for (const char* setting :
+             {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "PATH", "CPATH", "CPLUS_INCLUDE_PATH"})
+            inputs.push_back(qgetenv(setting).toStdString());
     for (const std::string& name : listResources("nvrtc"))
         inputs.push_back(readResource("nvrtc/" + name));
     const Headers headers = findHeaders(source, options);

@@ -12,7 +12,8 @@ public:
     explicit CacheEntry(const std::vector<std::string>& inputs);
 
     std::optional<std::vector<std::string>> read() const;
-    void write(const std::vector<std::string>& parts) const;
+    /// `filesRead` are inputs that only the compile revealed. The entry holds until one of them changes.
+    void write(const std::vector<std::string>& parts, const std::vector<std::string>& filesRead = {}) const;
 
 private:
     std::string m_path;

@@ -24,6 +24,18 @@ std::string definitionsOf(const Options& options) {
     return text;
 }
 
+/// The files that a Makefile rule depends on, less those in the scratch folder.
+std::vector<std::string> prerequisitesOf(std::string_view rule, const QDir& scratch) {
+    static const QRegularExpression path(R"((?:\\ |\S)+)");
+    std::vector<std::string> files;
+    for (const QRegularExpressionMatch& match : path.globalMatch(toQt(rule))) {
+        const QString file = QFileInfo(scratch, match.captured().replace("\\ ", " ")).canonicalFilePath();
+        if (!file.isEmpty() && !file.startsWith(scratch.canonicalPath() + '/'))
+            files.push_back(file.toStdString());
+    }
+    return files;
+}
+
 } // namespace
 
 /// nvcc hands its arguments to a shell. So none of them is the user's: it runs in a folder of its own, where the
@@ -41,8 +53,8 @@ Result<Compiled> compileWithNvcc(const Source& source, const Options& options, c
         "./" + toQt(fs::path(source.path).stem().string()).replace(QRegularExpression("[^\\w.]"), "_").toStdString() +
         ".cu";
     ToolRun nvcc{program,
-                 {"--ptx", name, "--output-file=out.ptx", "--pre-include=macros.inc",
-                  "--gpu-architecture=compute_" + options.architecture.substr(3)},
+                 {"--ptx", name, "--output-file=out.ptx", "--pre-include=macros.inc", "-MD",
+                  "--dependency-output=out.d", "--gpu-architecture=compute_" + options.architecture.substr(3)},
                  {},
                  options.timeLimit,
                  folder};
@@ -74,7 +86,11 @@ Result<Compiled> compileWithNvcc(const Source& source, const Options& options, c
     std::string ptx = FS_TRY(readFile(folder / "out.ptx"));
     const QString release =
         QRegularExpression(R"(release (\d+\.\d+))").match(toQt(std::string_view(ptx).substr(0, 400))).captured(1);
-    return Compiled{std::move(ptx), "nvcc " + release.toStdString(), log};
+    return Compiled{std::move(ptx),
+                    "nvcc " + release.toStdString(),
+                    log,
+                    {},
+                    prerequisitesOf(FS_TRY(readFile(folder / "out.d")), scratch.path())};
 }
 
 } // namespace fuelscope::compile

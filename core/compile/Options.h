@@ -59,6 +59,7 @@ struct Compiled {
     std::string compiler; ///< "NVRTC 13.0"
     std::string log;
     std::vector<std::string> instanceNames = {}; ///< Mangled, if the compiler says.
+    std::vector<std::string> headersRead = {};   ///< If the compiler says, as nvcc does.
     double seconds = 0;
     bool wasCached = false;
 };

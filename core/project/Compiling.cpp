@@ -20,6 +20,7 @@ Result<compile::Compiled> compileSource(const compile::Source& source, const com
                                  (*parts)[1],
                                  (*parts)[2],
                                  {parts->begin() + fixedParts, parts->end()},
+                                 {},
                                  parseNumber<double>((*parts)[3]).value_or(0),
                                  true};
 
@@ -33,7 +34,7 @@ Result<compile::Compiled> compileSource(const compile::Source& source, const com
         std::vector<std::string> parts{compiled.ptx, compiled.compiler, compiled.log,
                                        std::format("{}", compiled.seconds)};
         parts.insert(parts.end(), compiled.instanceNames.begin(), compiled.instanceNames.end());
-        compile::CacheEntry(*inputs).write(parts);
+        compile::CacheEntry(*inputs).write(parts, compiled.headersRead);
     }
     return compiled;
 }

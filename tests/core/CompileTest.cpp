@@ -29,8 +29,9 @@ class CompileTest : public QObject {
 private Q_SLOTS:
     void optionsReachBothCompilers() {
         const std::string cuda = "#include <cmath>\n__global__ void k(float* x) { *x = std::sqrt(*x); }";
-        for (const auto& [name, text] :
-             {std::pair{"k.cu", cuda}, {"k.ll", must(readFile(dataPath("sources/root.ll")))}}) {
+        for (const auto& [name, text] : {std::pair{"k.cu", cuda},
+                                         {"k.ll", must(readFile(dataPath("sources/root.ll")))},
+                                         {"k.bc", must(readFile(dataPath("sources/root.bc")))}}) {
             FS_VERIFY_CONTAINS(must(load(name, text)).module->text, "sqrt.rn.f32");
             FS_VERIFY_CONTAINS(must(load(name, text, {.architecture = "90", .fastMath = true})).module->text,
                                "sqrt.approx.ftz.f32");
@@ -109,6 +110,21 @@ private Q_SLOTS:
         FS_VERIFY_CONTAINS(build().module->text, ", 222;");
         write("outer.h", "#define NAME <inner.h>\n#include NAME\n");
         QVERIFY(!build().wasCached && !build().wasCached);
+    }
+
+    void nvccsResultsLastUntilAHeaderOfTheSystemChanges() {
+        const QTemporaryDir system(QDir::tempPath() + "/system headers");
+        qputenv("CPATH", system.path().toUtf8());
+        const auto restore = qScopeGuard([] { qunsetenv("CPATH"); });
+        const auto build = [] {
+            return must(
+                load("k.cu", "#include <value.h>\n__global__ void k(int* x) { *x = VALUE; }", {.usesNvcc = true}));
+        };
+        must(writeFile(system.filePath("value.h").toStdString(), "#define VALUE 111\n"));
+        QVERIFY(!build().wasCached);
+        QVERIFY(build().wasCached);
+        must(writeFile(system.filePath("value.h").toStdString(), "#define VALUE 222\n"));
+        FS_VERIFY_CONTAINS(build().module->text, ", 222;");
     }
 
     void blockLevelCubCompiles() {

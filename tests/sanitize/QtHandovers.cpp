@@ -63,7 +63,8 @@ bool QMetaObject::invokeMethodImpl(QObject* object, QtPrivate::QSlotObjectBase* 
                                    qsizetype parameterCount, const void* const* params, const char* const* names,
                                    const QtPrivate::QMetaTypeInterface* const* metaTypes) {
     __tsan_release(&postedCalls);
-    return ofQt<bool(QObject*, void*, Qt::ConnectionType, qsizetype, const void*, const void*, const void*)>(
+    return ofQt<bool(QObject*, void*, Qt::ConnectionType, qsizetype, decltype(params), decltype(names),
+                     decltype(metaTypes))>(
         "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeExPKPKvPKPKcPKPK"
         "NS2_18QMetaTypeInterfaceE")(object, slotObj, type, parameterCount, params, names, metaTypes);
 }
