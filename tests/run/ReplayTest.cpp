@@ -1,3 +1,4 @@
+#include "run/replay/Heap.h"
 #include "support/Files.h"
 #include "support/Running.h"
 
@@ -40,6 +41,18 @@ private Q_SLOTS:
                 QCOMPARE(result.printed, kernel.name == "prints" ? "-7|   ab|2.50|1099511627776|x|text  |100%\n" : "");
             }
         }
+    }
+
+    void freedMemoryJoinsItsNeighbours() {
+        run::replay::Heap heap;
+        constexpr std::uint64_t quarter = run::replay::Heap::bytes / 4;
+        for (std::uint64_t index = 0; index < 4; ++index)
+            QCOMPARE(heap.allocate(quarter - 1), index * quarter);
+        QVERIFY(!heap.allocate(1));
+        QVERIFY(heap.release(0) && heap.release(2 * quarter) && !heap.release(0));
+        QVERIFY(!heap.allocate(quarter + 1));
+        QVERIFY(heap.release(quarter));
+        QCOMPARE(heap.allocate(3 * quarter), 0);
     }
 
     void aFloatLiteralTakesTheWidthOfItsParameter() {

@@ -43,7 +43,7 @@ std::shared_ptr<Frame> BlockRun::openFrame(Warp& warp, Mask lanes, const Routine
 
 void BlockRun::call(const Step& step, const Strand& caller, Word callee) {
     const unsigned lane = std::countr_zero(step.mask);
-    if (callee - windowOf(Space::Runtime) <= std::to_underlying(RuntimeCall::Assert)) {
+    if (callee - windowOf(Space::Runtime) < runtimeCallNames.size()) {
         callRuntime(step, static_cast<RuntimeCall>(callee - windowOf(Space::Runtime)));
         return park(step.warp, {caller.frame, caller.next, step.mask});
     }
@@ -88,13 +88,28 @@ void BlockRun::callRuntime(const Step& step, RuntimeCall callee) {
             std::memcpy(&value, locate(step, lane, {.bytes = bytes}, address), bytes);
             return value;
         };
-        if (callee == RuntimeCall::Assert)
+        Image& image = m_grid.image;
+        Word value = 0;
+        switch (callee) {
+        case RuntimeCall::Assert:
             step.fail(lane, std::format("failed the assertion `{}` of {}:{}", stringAt(argument(0), load),
                                         stringAt(argument(1), load), argument(2) & lowBits(32)));
-        const auto [text, used] = formatPrintf(argument(0), argument(1), load);
-        m_grid.print(text);
+        case RuntimeCall::Print: {
+            const auto [text, used] = formatPrintf(argument(0), argument(1), load);
+            m_grid.print(text);
+            value = used;
+            break;
+        }
+        case RuntimeCall::Allocate:
+            if (const std::optional<Word> offset = image.heap.allocate(argument(0)))
+                value = image.heapAddress + *offset;
+            break;
+        case RuntimeCall::Free:
+            if (argument(0) != 0 && !image.heap.release(argument(0) - image.heapAddress))
+                step.fail(lane, std::format("freed {:#x}, which is not allocated", argument(0)));
+        }
         for (const Cell& result : site.results)
-            std::memcpy(bytesOf(step, result, lane), &used, std::min<Word>(result.bytes, sizeof used));
+            std::memcpy(bytesOf(step, result, lane), &value, std::min<Word>(result.bytes, sizeof value));
     });
 }
 

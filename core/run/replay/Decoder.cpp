@@ -45,6 +45,11 @@ std::optional<Slot> Decoder::findRegister(const std::string& name) {
     return entry->second;
 }
 
+bool Decoder::isPredicate(const std::string& name) {
+    const Declared* declared = lookUp(name);
+    return name.starts_with('!') || (declared != nullptr && declared->variable.type == "pred");
+}
+
 std::optional<Symbol> Decoder::findSymbol(const std::string& name) {
     const Declared* declared = lookUp(name);
     if (declared == nullptr)

@@ -17,6 +17,7 @@ public:
 
     /// Also finds special registers, and an element of a vector register, such as `v.x`.
     std::optional<Slot> findRegister(const std::string& name);
+    bool isPredicate(const std::string& name);
     std::optional<Symbol> findSymbol(const std::string& name);
     /// A register or a `.param` variable, as a call passes it.
     std::optional<Cell> findCell(const std::string& name);

@@ -59,9 +59,13 @@ std::optional<Symbol> Image::find(std::string_view name) {
         m_pending.push_back(function->second);
         return Symbol{.offset = windowOf(Space::Code) + function->second};
     }
-    if (name == "vprintf" || name == "__assertfail")
-        return Symbol{.offset = windowOf(Space::Runtime) +
-                                std::to_underlying(name == "vprintf" ? RuntimeCall::Print : RuntimeCall::Assert)};
+    if (const auto* call = std::ranges::find(runtimeCallNames, name); call != runtimeCallNames.end()) {
+        if (name == "malloc" && heapAddress == 0) {
+            heapAddress = allocate(std::string(Heap::bytes, '\0'));
+            caveats.insert("malloc gives other addresses on a GPU, and runs out of memory sooner.");
+        }
+        return Symbol{.offset = windowOf(Space::Runtime) + (call - runtimeCallNames.begin())};
+    }
     // Cooperative groups keep scratch data in the kilobyte of shared memory that the driver reserves.
     if (name == "%reserved_smem_offset_1") {
         if (!m_reserved)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/replay/Heap.h"
 #include "run/replay/Program.h"
 
 #include <deque>
@@ -19,7 +20,8 @@ constexpr Word windowOf(Space space) {
     return space == Space::Global ? 0 : Word{std::to_underlying(space)} << offsetBits;
 }
 
-enum class RuntimeCall : std::uint8_t { Print, Assert };
+enum class RuntimeCall : std::uint8_t { Print, Assert, Allocate, Free };
+inline constexpr auto runtimeCallNames = std::to_array<std::string_view>({"vprintf", "__assertfail", "malloc", "free"});
 
 /// A variable's or a function's address in its own space: `base` plus `offset`.
 struct Symbol {
@@ -54,7 +56,9 @@ public:
     std::vector<std::uint32_t> firstBlocks; ///< The module-wide number of each one's block 0.
     std::vector<Lanes> constants;
     std::deque<std::string> regions;
-    Word sharedBytes = 0;          ///< Static ones. Dynamic shared memory follows.
+    Word sharedBytes = 0; ///< Static ones. Dynamic shared memory follows.
+    Heap heap;
+    Word heapAddress = 0;          ///< 0 if nothing calls `malloc`.
     std::set<std::string> caveats; ///< Why a GPU may give other results.
 
 private:

@@ -18,8 +18,8 @@ Instruction::Instruction(Decoder& owner, std::uint32_t index)
 }
 
 void Instruction::decode() {
-    constexpr std::array families{decodeControl,    decodeMemory, decodeCollective, decodeSelection,
-                                  decodeConversion, decodeFloat,  decodeInteger,    decodeBits};
+    constexpr std::array families{decodeControl, decodeMemory,  decodeCollective, decodeSelection, decodeConversion,
+                                  decodeFloat,   decodeInteger, decodeBits,       decodePacked};
     if (std::ranges::none_of(families, [this](auto family) { return family(*this); }) || !m_qualifiers.empty())
         refuse();
 }

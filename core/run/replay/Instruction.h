@@ -108,6 +108,7 @@ bool decodeConversion(Instruction& in);
 bool decodeFloat(Instruction& in);
 bool decodeInteger(Instruction& in);
 bool decodeBits(Instruction& in);
+bool decodePacked(Instruction& in);
 
 /// Runs the action under one of the host's rounding modes, given in PTX's order: nearest, zero, down, up.
 Action rounded(std::size_t mode, Action action);

@@ -4,6 +4,7 @@
 #include <cooperative_groups/reduce.h>
 #include <cub/block/block_scan.cuh>
 #include <cuda_fp16.h>
+#include <cuda_pipeline.h>
 
 #include <cstdio>
 
@@ -74,6 +75,41 @@ KERNEL(library_maths) {
     out[SELF] = fabs(pow(sin(x), 2) + pow(cos(x), 2) - 1) < 1e-14 && fabs(log(exp(x)) - x) < 1e-14 &&
                 fabsf(tanf(atanf(y)) - y) < 1e-5f && fabs(rsqrt(x * x) * x - 1) < 1e-14 &&
                 __low2float(pair) == 2 * threadIdx.x + 1 && __high2float(pair) == 3;
+}
+
+KERNEL(packed_bytes) {
+    const unsigned bytes = threadIdx.x * 0x01000001;
+    out[SELF] = __vsadu4(bytes, 0x64020364) == 2 * (100 - threadIdx.x) + 5;
+}
+
+struct Link {
+    Link* next;
+    unsigned value;
+};
+
+KERNEL(allocates) {
+    Link* list = nullptr;
+    for (unsigned value = 1; value <= 8; ++value)
+        list = new Link{list, value * SELF};
+    unsigned sum = 0;
+    while (Link* const first = list) {
+        sum += first->value;
+        list = first->next;
+        delete first;
+    }
+    out[SELF] = sum == 36 * SELF && malloc(1ull << 40) == nullptr;
+}
+
+__device__ uint2 seven_and_nine = {7, 9};
+
+KERNEL(copies_asynchronously) {
+    __shared__ uint2 whole[96], halved[96];
+    halved[threadIdx.x] = {1, 1};
+    __pipeline_memcpy_async(&whole[threadIdx.x], &seven_and_nine, 8);
+    __pipeline_memcpy_async(&halved[threadIdx.x], &seven_and_nine, 8, 4);
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    out[SELF] = whole[threadIdx.x].y == 9 && halved[threadIdx.x].x == 7 && halved[threadIdx.x].y == 0;
 }
 
 KERNEL(prints) {

@@ -5,6 +5,7 @@
 #include "run/replay/Real.h"
 
 #include <atomic>
+#include <format>
 
 namespace fuelscope::run::replay {
 namespace {
@@ -92,6 +93,36 @@ void decodeTransfer(Instruction& in) {
     }
 }
 
+/// It is done at once, which is one of the orders that a GPU may choose. So there is never anything to wait for.
+void decodeAsynchronousCopy(Instruction& in) {
+    if (in.choose({"commit_group", "wait_group", "wait_all"}) < 3)
+        return;
+    if (in.choose({"shared", "shared::cta"}) == 2 || !in.take("global") || in.has("bulk") || in.has("L2::cache_hint"))
+        in.refuse();
+    dropOrderAndCaching(in);
+    const Word bytes = parseNumber<Word>(in.operand(2)).value_or(0);
+    if (bytes != 4 && bytes != 8 && bytes != 16)
+        in.refuse("the size " + in.operand(2));
+    Slot copied = in.source(in.operandCount() > 3 ? 3 : 2);
+    if (in.operandCount() > 3 && in.decoder.isPredicate(in.operand(3)))
+        copied = in.derive(lanewise([=](Word ignored) { return (ignored & 1) != 0 ? 0 : bytes; }), {copied});
+    const Address to = in.address(0, Space::Shared);
+    const Address from = in.address(1, Space::Global);
+    in.emit({.sources = {to.base, from.base, copied}, .action = [=](const Step& step) {
+                 step.block.access(step, {to.space, to.offset, bytes, true}, [&](unsigned lane, char* target) {
+                     const Word address = step.source(1)[lane] + from.offset;
+                     const Word count = step.source(2)[lane] & lowBits(32);
+                     if (count != 0 && address % bytes != 0)
+                         step.fail(lane, std::format("copied {} bytes from {:#x}: misaligned", bytes, address));
+                     for (Word at = 0; at < bytes; ++at)
+                         target[at] =
+                             at < count ? cellAt<char>(step.block.locate(step, lane, {from.space, 0, 1}, address + at))
+                                              .load(std::memory_order_relaxed)
+                                        : '\0';
+                 });
+             }});
+}
+
 using Update = std::function<Word(Word old, Word b, Word c, bool isShared)>;
 
 Update floatSum(Type type) {
@@ -177,6 +208,8 @@ bool decodeMemory(Instruction& in) {
         decodeTransfer(in);
     else if (in.isAnyOf({"atom", "red"}))
         decodeAtomic(in);
+    else if (in.is("cp") && in.take("async"))
+        decodeAsynchronousCopy(in);
     else if (in.isAnyOf({"cvta", "isspacep"}))
         decodeAddressForm(in);
     else if (in.isAnyOf({"membar", "fence", "prefetch", "prefetchu", "nanosleep", "pmevent", "griddepcontrol"}))
