@@ -40,7 +40,12 @@ Error errorFromLog(const std::string& log, const std::string& path) {
     const std::vector<std::string_view> lines = split(trimmed(log), '\n');
     const auto telling =
         std::ranges::find_if(lines, [](auto line) { return line.contains("error") || line.contains("fatal"); });
-    return {.cause = std::string(telling == lines.end() ? lines.front() : *telling), .place = {path}, .log = log};
+    std::string_view cause = telling == lines.end() ? lines.front() : *telling;
+    // Showing the error says these again.
+    for (const std::string& prefix : {path + ": ", std::string("error: ")})
+        if (cause.starts_with(prefix))
+            cause.remove_prefix(prefix.size());
+    return {.cause = std::string(cause), .place = {path}, .log = log};
 }
 
 } // namespace fuelscope::compile

@@ -80,8 +80,12 @@ Result<Compiled> compileWithNvvm(const Source& source, const Options& options) {
             status = step(program, static_cast<int>(arguments.size()), pointersTo(arguments).data());
 
     const std::string log = fetchText(program, nvvm.nvvmGetProgramLogSize, nvvm.nvvmGetProgramLog);
-    if (status != NVVM_SUCCESS)
-        return std::unexpected(errorFromLog(log.empty() ? nvvm.nvvmGetErrorString(status) : log, source.path));
+    if (status != NVVM_SUCCESS) {
+        Error error = errorFromLog(log.empty() ? nvvm.nvvmGetErrorString(status) : log, source.path);
+        if (log.contains("incompatible IR") || log.contains("Reader: 'LLVM"))
+            error.remedy = "libNVVM reads only NVVM IR 2. If this came from clang, have it write PTX, and open that.";
+        return std::unexpected(error);
+    }
     int major = 0;
     int minor = 0;
     nvvm.nvvmVersion(&major, &minor);

@@ -13,7 +13,8 @@ std::string Place::toString() const {
 
 std::string Error::toString() const {
     const std::string where = place.toString();
-    return (where.empty() ? "" : where + ": ") + cause + (remedy.empty() ? "" : ". " + remedy);
+    const std::string stop = cause.ends_with('.') ? " " : ". ";
+    return (where.empty() ? "" : where + ": ") + cause + (remedy.empty() ? "" : stop + remedy);
 }
 
 } // namespace fuelscope

@@ -59,7 +59,8 @@ private Q_SLOTS:
             FS_VERIFY_CONTAINS(ptxWith(options), mark);
             QVERIFY2(!usual.contains(mark), mark);
         }
-        FS_VERIFY_CONTAINS(errorOf(load("k.ll", replaced(ir, "!nvvmir.version", "!other"))), "incompatible IR");
+        const std::string refusal = errorOf(load("k.ll", replaced(ir, "!nvvmir.version", "!other")));
+        QVERIFY2(refusal.starts_with("k.ll: incompatible IR") && refusal.contains("write PTX"), refusal.c_str());
     }
 
     void templateKernelsAreFoundByName() {
