@@ -2,12 +2,16 @@
 #include "support/Running.h"
 #include "support/WindowDriver.h"
 
+#include <QTemporaryDir>
+
 #include <iostream>
 
 int main(int count, char** words) {
     using namespace fuelscope::bench;
     const fuelscope::test::HeadlessApplication application(count, words);
     std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0); // A benchmark that is cut short keeps its rows.
+    const QTemporaryDir cache;                              // An earlier run's results would hide the time to compile.
+    qputenv("XDG_CACHE_HOME", cache.path().toUtf8());
     fuelscope::test::testedDevice = 0;
     const std::string name = count > 1 ? words[1] : "";
     const std::string argument = count > 2 ? words[2] : "";
@@ -24,8 +28,7 @@ int main(int count, char** words) {
         {"endurance", measureEndurance}};
     if (!benchmarks.contains(name) || (argument.empty() && (name == "instrument" || name == "window"))) {
         std::cerr << "Usage: fuelscope-bench overhead [ARCH] | stopping | progpow | mq | field | replay | tuning | "
-                     "endurance | "
-                     "instrument FILE.ptx | window FILE.ptx\n";
+                     "endurance | instrument FILE.ptx | window FILE.ptx\n";
         return 2;
     }
     benchmarks.at(name)();
