@@ -68,8 +68,9 @@ Diff compare(const Manifest& before, const Manifest& after) {
         diff.notes.push_back(std::format("the cost models differ: {} and {}", before.costs, after.costs));
     if (before.scheme != after.scheme)
         diff.notes.push_back(std::format("the schemes differ: {} and {}", before.scheme, after.scheme));
+    const auto limitOf = [](const Manifest& side) { return side.fuelLimit ? grouped(*side.fuelLimit) : "none"; };
     if (before.fuelLimit != after.fuelLimit)
-        diff.notes.emplace_back("the fuel limits differ");
+        diff.notes.push_back(std::format("the fuel limits differ: {} and {}", limitOf(before), limitOf(after)));
     return diff;
 }
 

@@ -2,6 +2,7 @@
 
 #include "audit/Tokens.h"
 #include "ptx/BodyParser.h"
+#include "ptx/Operands.h"
 #include "support/Files.h"
 
 #include <filesystem>

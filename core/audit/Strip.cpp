@@ -2,6 +2,7 @@
 
 #include "audit/Tokens.h"
 #include "meter/TigProtocol.h"
+#include "ptx/Operands.h"
 #include "ptx/Parser.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "audit/Tokens.h"
 
-#include "ptx/Scanner.h"
+#include "ptx/Operands.h"
 #include "support/Files.h"
 
 #include <algorithm>
@@ -50,21 +50,6 @@ std::vector<Pairing> findEqualPairs(const std::vector<std::string>& left, const 
 
 } // namespace
 
-bool anyToken(const ptx::Module& module, ptx::Span span, const std::function<bool(std::string_view)>& test) {
-    try {
-        for (ptx::Scanner scanner(module.text, span.begin); scanner.offset() < span.end;) {
-            const std::uint32_t start = scanner.offset();
-            scanner.token();
-            if (test(module.textOf({start, scanner.tokenEnd()})))
-                return true;
-        }
-    } catch (const ptx::SyntaxError& error) {
-        // Only a line of raw DWARF, which the parser passes over, can hold what is no token.
-        return test(module.textOf({error.offset, std::max(span.end, error.offset)}));
-    }
-    return false;
-}
-
 std::string tokensOf(const ptx::Module& module, ptx::Span span) {
     std::string tokens;
     anyToken(module, span, [&](std::string_view token) {
@@ -75,7 +60,7 @@ std::string tokensOf(const ptx::Module& module, ptx::Span span) {
 }
 
 std::string codeHashOf(const ptx::Module& module) {
-    return sha256(tokensOf(module, {0, static_cast<std::uint32_t>(module.text.size())}));
+    return sha256(tokensOf(module, module.whole()));
 }
 
 std::vector<Pairing> align(const std::vector<std::string>& left, const std::vector<std::string>& right) {

@@ -2,16 +2,12 @@
 
 #include "ptx/Module.h"
 
-#include <functional>
-
 namespace fuelscope::audit {
 
 /// The span's tokens with one space between them: what is left of it without layout and comments.
 std::string tokensOf(const ptx::Module& module, ptx::Span span);
 /// The SHA-256 of the whole module's tokens.
 std::string codeHashOf(const ptx::Module& module);
-/// Whether the statement has a token for which the test holds.
-bool anyToken(const ptx::Module& module, ptx::Span span, const std::function<bool(std::string_view)>& test);
 
 /// One step of an alignment. An index is `none` on the side that has nothing there.
 struct Pairing {

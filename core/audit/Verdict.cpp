@@ -1,5 +1,6 @@
 #include "audit/Verdict.h"
 
+#include "meter/TigProtocol.h"
 #include "support/Files.h"
 
 namespace fuelscope::audit {
@@ -34,6 +35,13 @@ std::vector<std::string> Verdict::skipped() const {
     return names;
 }
 
+std::vector<std::string> Verdict::counters() const {
+    if (file->producer != Producer::Fuelscope)
+        return {std::string(meter::tig::fuelGlobal)};
+    const meter::CounterSymbols symbols = meter::counterSymbols(file->names, analysis.isTigModule, false);
+    return {symbols.total, symbols.stripes};
+}
+
 std::vector<std::pair<std::string, std::string>> Verdict::facts() const {
     const bool takesLimit = analysis.isTigModule || file->producer != Producer::Fuelscope;
     return {{"Metered by", std::string(nameOf(file->producer))},
@@ -42,6 +50,7 @@ std::vector<std::pair<std::string, std::string>> Verdict::facts() const {
             {"Fuel limit", fuelLimit    ? grouped(*fuelLimit)
                            : takesLimit ? "set by TIG's runtime"
                                         : "none"},
+            {"Counters", joined(counters(), ", ")},
             {"Skipped", skipped().empty() ? "nothing" : joined(skipped(), ", ")},
             {"Code pinned by", pinnedBy.empty() ? "nothing: this may be any program" : pinnedBy},
             {"File SHA-256", sha256(file->metered->text)},

@@ -40,6 +40,8 @@ struct Verdict {
     void addProblem(std::string kind, std::uint32_t offset, std::string expected, std::string found);
     std::string functionNameOf(const Problem& problem) const;
     std::vector<std::string> skipped() const;
+    /// The globals that hold the fuel. A file may also have unused ones under the usual names.
+    std::vector<std::string> counters() const;
     /// What was checked against what, as names and values.
     std::vector<std::pair<std::string, std::string>> facts() const;
 };

@@ -3,6 +3,7 @@
 #include "audit/Claims.h"
 #include "audit/ScriptAudit.h"
 #include "audit/Tokens.h"
+#include "ptx/Operands.h"
 #include "ptx/Parser.h"
 
 #include <algorithm>
@@ -23,8 +24,8 @@ std::vector<ptx::Span> piecesOf(const ptx::Function& function) {
 std::vector<ptx::Span> piecesOutsideFunctions(const ptx::Module& module) {
     std::vector<ptx::Span> pieces;
     std::uint32_t previous = 0;
-    anyToken(module, {0, static_cast<std::uint32_t>(module.text.size())}, [&](std::string_view token) {
-        const auto offset = static_cast<std::uint32_t>(token.begin() - module.text.data());
+    anyToken(module, module.whole(), [&](std::string_view token) {
+        const std::uint32_t offset = module.offsetOf(token);
         if (module.functionAt(offset) != ptx::none)
             return false;
         if (pieces.empty() || module.text[previous] == ';' || offset == module.header.targetOffset ||
@@ -93,6 +94,17 @@ void findPosingCode(Verdict& verdict) {
             std::string(trimmed(original.lines.line(original.text, original.lines.lineAt(at))).substr(0, 200)));
 }
 
+/// A parameter of such a name would receive what the probes add, and an initialiser would hand out a counter's address.
+void findCapturedNames(Verdict& verdict) {
+    const ptx::Module& original = *verdict.file->original;
+    anyToken(original, original.whole(), [&](std::string_view token) {
+        if (verdict.file->names.owns(token))
+            verdict.addProblem("wrong-probe", verdict.file->meteredOffset(original.offsetOf(token)),
+                               "a name that is not the meter's", std::string(token.substr(0, 200)));
+        return verdict.problems.size() >= mostProblems;
+    });
+}
+
 void checkManifest(Verdict& verdict, const Manifest& pinned) {
     const Manifest own = manifestOf(verdict.analysis);
     const auto require = [&](std::uint32_t offset, const std::string& what, const auto& expected, const auto& found) {
@@ -152,8 +164,10 @@ Result<Verdict> verifyUnder(std::shared_ptr<const Stripped> file, const Pins& pi
         const meter::ProbeOptions options{verdict.fuelLimit, claims.profile, stripped.registerCaps, stripped.names};
         const ptx::Module expected = FS_TRY(ptx::parse(FS_TRY(meter::instrument(verdict.analysis, options)).text));
         compareModules(verdict, "wrong-probe", expected, *stripped.metered, std::identity());
-        if (verdict.passed())
+        if (verdict.passed()) {
             findPosingCode(verdict);
+            findCapturedNames(verdict);
+        }
     } else {
         FS_TRY(auditScriptOutput(verdict));
     }

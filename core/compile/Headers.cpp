@@ -32,17 +32,33 @@ bool mayHideToolkitHeader(const QStringList& folders) {
 
 } // namespace
 
+std::string withLinesJoined(std::string_view text) {
+    std::string result;
+    std::size_t owed = 1;
+    for (const std::string_view line : split(text, '\n')) {
+        const std::size_t last = line.find_last_not_of(" \t\r\f\v");
+        if (last != std::string_view::npos && line[last] == '\\') {
+            result += line.substr(0, last);
+            ++owed;
+        } else {
+            result.append(line).append(std::exchange(owed, 1), '\n');
+        }
+    }
+    return result;
+}
+
 Headers findHeaders(const Source& source, const Options& options) {
     constexpr std::size_t mostHeaders = 2000;
     QStringList folders{QFileInfo(toQt(source.path)).absolutePath()};
     std::ranges::transform(options.includeFolders, std::back_inserter(folders), toQt);
     Headers headers;
-    std::vector<std::pair<QString, QString>> pending{
-        {toQt(source.text + '\n' + joined(options.defines, "\n")), folders.front()}};
+    std::vector<std::pair<std::string, QString>> pending{
+        {source.text + '\n' + joined(options.defines, "\n"), folders.front()}};
     while (!pending.empty() && headers.textByPath.size() < mostHeaders) {
-        auto [text, ownFolder] = std::move(pending.back());
+        const auto [text, ownFolder] = std::move(pending.back());
         pending.pop_back();
-        for (const QRegularExpressionMatch& match : inclusion().globalMatch(text.remove("\\\n").remove("\\\r\n"))) {
+        for (const QRegularExpressionMatch& match : inclusion().globalMatch(toQt(withLinesJoined(text)))) {
+            headers.allFound &= match.hasCaptured(1) || match.capturedView().startsWith(u"__");
             headers.complete &= match.hasCaptured(1);
             std::set<std::string>& paths = headers.pathsByName[match.captured(1).toStdString()];
             for (const QString& folder : QStringList(ownFolder) + folders) {
@@ -52,11 +68,12 @@ Headers findHeaders(const Source& source, const Options& options) {
                     continue;
                 const Result<std::string> content = readFile(path);
                 headers.complete &= content.has_value();
-                pending.emplace_back(toQt(headers.textByPath[path] = content.value_or("")), file.absolutePath());
+                pending.emplace_back(headers.textByPath[path] = content.value_or(""), file.absolutePath());
             }
         }
     }
-    headers.complete &= pending.empty() && !mayHideToolkitHeader(folders);
+    headers.allFound &= pending.empty();
+    headers.complete &= headers.allFound && !mayHideToolkitHeader(folders);
     return headers;
 }
 

@@ -12,10 +12,15 @@ namespace fuelscope::compile {
 struct Headers {
     std::map<std::string, std::set<std::string>> pathsByName; ///< Empty for a name that is none of the user's files.
     std::map<std::string, std::string> textByPath;
-    /// False if the result may depend on more: a macro that names a header, the date, or a toolkit's header that one
-    /// of the user's hides.
+    /// False if there may be more of them, as when a macro names a header.
+    bool allFound = true;
+    /// False if the result may depend on more: such a header, the date, or a toolkit's header that one of the user's
+    /// hides.
     bool complete = true;
 };
+
+/// The text as the preprocessor reads it, with continued lines joined. Every other line keeps its number.
+std::string withLinesJoined(std::string_view text);
 
 Headers findHeaders(const Source& source, const Options& options);
 

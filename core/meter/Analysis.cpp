@@ -135,20 +135,23 @@ Result<void> checkMeterable(const ptx::Module& module) {
 }
 
 bool isCalled(const ptx::Function& function, std::string_view typed) {
-    const auto tight = [](std::string_view text) { return replaced(replaced(text, ", ", ","), "> >", ">>"); };
+    const auto tight = [](std::string_view text) {
+        return replaced(replaced(replaced(text, ", ", ","), "> >", ">>"), " *", "*");
+    };
     const std::string name = tight(typed);
     const std::string full = tight(demangled(function.name));
-    if (function.name == name || full == name)
+    if (function.name == name)
         return true;
-    // "void ns::f<4>(int)" answers to ns::f<4>, ns::f and f.
+    // "void ns::f<4>(int)" answers to f<4>(int), ns::f<4>, ns::f and f.
     const std::string plain = replaced(full, "(anonymous namespace)", "");
     const std::string_view withArguments = std::string_view(plain).substr(0, plain.rfind('('));
-    return std::ranges::any_of(std::array{withArguments, withArguments.substr(0, withArguments.find_first_of("<("))},
-                               [&](std::string_view candidate) {
-                                   return candidate.ends_with(name) &&
-                                          (candidate == name || std::string_view(" :").contains(
-                                                                    candidate[candidate.size() - name.size() - 1]));
-                               });
+    return std::ranges::any_of(
+        std::array{std::string_view(full), withArguments, withArguments.substr(0, withArguments.find_first_of("<("))},
+        [&](std::string_view candidate) {
+            return candidate.ends_with(name) &&
+                   (candidate == name ||
+                    std::string_view(" :").contains(candidate[candidate.size() - name.size() - 1]));
+        });
 }
 
 Result<Analysis> analyse(std::shared_ptr<const ptx::Module> module, CostModel costs, Scheme scheme,

@@ -65,11 +65,8 @@ ProbeStyle chooseStyle(const Analysis& analysis, const ProbeOptions& options, co
     };
 }
 
-/// A user's cost model goes by its prices: its path would differ between machines, and might not be ASCII.
 std::string describe(const Analysis& analysis, const ProbeOptions& options) {
-    const bool builtIn = std::ranges::contains(CostModel::builtInNames(), analysis.costs.name());
-    return std::format("Metered by Fuelscope. costs={} scheme={}{}",
-                       builtIn ? analysis.costs.name() : "sha256:" + analysis.costs.fingerprint(),
+    return std::format("Metered by Fuelscope. costs={} scheme={}{}", analysis.costs.portableName(),
                        nameOf(analysis.scheme), options.fuelLimit ? std::format(" limit={}", *options.fuelLimit) : "");
 }
 

@@ -17,8 +17,7 @@ bool isProtocolKernel(const ptx::Function& function);
 /// Whether the module has TIG's three globals and both its kernels.
 bool followsProtocol(const ptx::Module& module);
 
-/// If the module follows the protocol: says so, skips those kernels, and refuses a metered
-/// function that could touch the meter.
+/// If the module follows the protocol: says so, skips those kernels, and refuses code that could touch the meter.
 Result<void> applyProtocol(Analysis& analysis);
 
 /// Where the registers of TIG's own instrumenter are declared, if they are.

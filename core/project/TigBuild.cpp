@@ -1,5 +1,6 @@
 #include "project/TigBuild.h"
 
+#include "compile/Headers.h"
 #include "compile/SourceMap.h"
 #include "meter/TigProtocol.h"
 #include "ptx/Operands.h"
@@ -9,37 +10,83 @@
 #include <QRegularExpression>
 
 #include <algorithm>
-#include <format>
+#include <filesystem>
 
 namespace fuelscope::project {
 namespace {
 
 enum class Origin : std::uint8_t { Library, Unmetered, Algorithm };
 
-Result<void> append(std::string& joined, const std::string& path, const std::string& text, Origin origin) {
-    static const QRegularExpression lineDirective(R"(^[ \t]*#[ \t]*(line\b|\d))", QRegularExpression::MultilineOption);
-    const QString content = toQt(text);
-    if (const auto match = lineDirective.match(content); origin == Origin::Algorithm && match.hasMatch())
-        return badInput("an algorithm may not use #line, which could pass its code off as the challenge's",
-                        {path, static_cast<std::uint32_t>(content.first(match.capturedStart()).count('\n') + 1)});
-    joined += compile::lineDirective(path) + text + "\n\n";
-    return {};
+std::string fileNameOf(const std::string& path) {
+    return std::filesystem::path(path).filename();
 }
 
-Result<void> appendFiles(std::string& joined, const std::vector<std::string>& paths, Origin origin) {
+Result<void> appendFiles(std::string& joined, const std::vector<std::string>& paths) {
     for (const std::string& path : paths)
-        FS_TRY(append(joined, path, FS_TRY(decodeText(FS_TRY(readFile(path)), path)), origin));
+        joined += compile::lineDirective(path) + FS_TRY(decodeText(FS_TRY(readFile(path)), path)) + "\n\n";
     return {};
 }
 
-std::map<std::uint32_t, Origin> classifyFiles(const Project& project, const ptx::Module& located) {
+/// Also inside comments and strings: to skip those, we would have to read them exactly as each compiler does.
+Result<void> refuseLineDirectives(const std::string& path, std::string_view text) {
+    static const QRegularExpression directive(
+        R"((?:^|\r|\*/)([^\n!-~]*+(?:#|%:))(?:[^\n!-~]|/\*.*?\*/)*+(?:line\b|import\b|\d))",
+        QRegularExpression::MultilineOption | QRegularExpression::DotMatchesEverythingOption);
+    const QString content = toQt(compile::withLinesJoined(text));
+    if (const auto match = directive.match(content); match.hasMatch())
+        return badInput("an algorithm may not use #line, '# NUMBER' or #import, even in a comment",
+                        {path, static_cast<std::uint32_t>(content.first(match.capturedEnd(1)).count('\n') + 1)},
+                        "They could pass its code off as the challenge's.");
+    return {};
+}
+
+std::vector<std::string> filesOfAlgorithm(const Project& project) {
+    std::vector<std::string> files = project.tig.algorithm;
+    files.push_back(project.sourcePath);
+    return files;
+}
+
+/// The file names of the headers that the algorithm includes and the challenge does not. Not their paths, which each
+/// compiler records in its own way.
+Result<std::vector<std::string>> checkedHeadersOfAlgorithm(const Project& project) {
+    const auto headersOf = [&](const std::string& text) {
+        return compile::findHeaders({compile::Language::Cuda, project.sourcePath, text}, project.compile);
+    };
+    std::string unmetered;
+    FS_TRY(appendFiles(unmetered, project.tig.unmetered));
+    const compile::Headers ofChallenge = headersOf(unmetered);
+
+    std::vector<std::string> names;
+    for (const std::string& path : filesOfAlgorithm(project)) {
+        const bool isEdited = path == project.sourcePath && project.sourceText;
+        const std::string text = FS_TRY(decodeText(isEdited ? *project.sourceText : FS_TRY(readFile(path)), path));
+        FS_TRY(refuseLineDirectives(path, text));
+        const compile::Headers headers = headersOf(text);
+        if (!headers.allFound)
+            return badInput("an algorithm must spell out the name of each header that it includes", {path});
+        for (const auto& [name, candidates] : headers.pathsByName) {
+            for (const std::string& header : candidates) {
+                if (ofChallenge.textByPath.contains(header))
+                    continue;
+                FS_TRY(refuseLineDirectives(header, headers.textByPath.at(header)));
+                names.insert(names.end(), {fileNameOf(name), fileNameOf(header)});
+            }
+        }
+    }
+    return names;
+}
+
+Result<std::map<std::uint32_t, Origin>> classifyFiles(const Project& project, const ptx::Module& located) {
+    const std::vector<std::string> headers = FS_TRY(checkedHeadersOfAlgorithm(project));
     std::map<std::uint32_t, Origin> origins;
-    for (const auto& file : located.sourceFiles) {
-        const auto isThis = [&](const std::string& path) { return compile::namesFile(file.second, path); };
-        if (isThis(project.sourcePath) || std::ranges::any_of(project.tig.algorithm, isThis))
-            origins[file.first] = Origin::Algorithm;
-        else if (std::ranges::any_of(project.tig.unmetered, isThis))
-            origins[file.first] = Origin::Unmetered;
+    for (const auto& [number, recorded] : located.sourceFiles) {
+        const auto isAmong = [](const std::string& file, const std::vector<std::string>& files) {
+            return std::ranges::any_of(files, [&](const std::string& path) { return compile::namesFile(file, path); });
+        };
+        if (isAmong(recorded, filesOfAlgorithm(project)) || isAmong(fileNameOf(recorded), headers))
+            origins[number] = Origin::Algorithm;
+        else if (isAmong(recorded, project.tig.unmetered))
+            origins[number] = Origin::Unmetered;
     }
     return origins;
 }
@@ -63,9 +110,9 @@ Result<compile::Source> joinTigSources(const TigSources& files, const compile::S
     if (algorithm.language != compile::Language::Cuda || files.unmetered.empty())
         return badInput("a TIG build takes a framework and an algorithm, both in CUDA C++", {algorithm.path});
     compile::Source joined{algorithm.language, algorithm.path, {}};
-    FS_TRY(appendFiles(joined.text, files.unmetered, Origin::Unmetered));
-    FS_TRY(append(joined.text, algorithm.path, algorithm.text, Origin::Algorithm));
-    FS_TRY(appendFiles(joined.text, files.algorithm, Origin::Algorithm));
+    FS_TRY(appendFiles(joined.text, files.unmetered));
+    joined.text += compile::lineDirective(algorithm.path) + algorithm.text + "\n\n";
+    FS_TRY(appendFiles(joined.text, files.algorithm));
     return joined;
 }
 
@@ -74,7 +121,7 @@ Result<std::vector<std::string>> findExemptFunctions(const Project& project, con
     if (!meter::tig::followsProtocol(module))
         return badInput("the framework does not define TIG's three globals, initialize_kernel and finalize_kernel",
                         {project.tig.unmetered.front()});
-    std::map<std::uint32_t, Origin> files = classifyFiles(project, located);
+    std::map<std::uint32_t, Origin> files = FS_TRY(classifyFiles(project, located));
     std::vector<Origin> origins;
     std::vector<std::size_t> pending;
     for (const ptx::Function& function : module.functions) {

@@ -108,7 +108,9 @@ struct Function {
     std::uint32_t bodyBegin = 0; ///< The offset of its opening brace.
     std::vector<Variable> parameters;
     std::vector<Variable> results;
-    bool boundsRegisters = false; ///< It has `.maxntid`, `.reqntid` or `.maxnreg`.
+    std::vector<std::uint64_t> largestBlock;  ///< The sizes in `.maxntid`. Only their product binds.
+    std::vector<std::uint64_t> requiredBlock; ///< Those in `.reqntid`.
+    bool boundsRegisters = false;             ///< It has `.maxntid`, `.reqntid` or `.maxnreg`.
     /// Declarations in its body that hide a special register, such as `%tid`.
     std::vector<std::string> hiddenSpecialRegisters;
 
@@ -159,6 +161,10 @@ struct Module {
 
     std::string_view textOf(Span span) const {
         return std::string_view(text).substr(span.begin, span.end - span.begin);
+    }
+    Span whole() const { return {0, static_cast<std::uint32_t>(text.size())}; }
+    std::uint32_t offsetOf(std::string_view part) const {
+        return static_cast<std::uint32_t>(part.begin() - text.data());
     }
     const Opcode& opcodeOf(const Statement& instruction) const { return opcodes[instruction.opcode]; }
     std::string_view labelOf(const Statement& label) const { return textOf({label.span.begin, label.operands}); }

@@ -27,6 +27,16 @@ std::vector<std::string> operandsOf(const Module& module, const Statement& instr
     return operands;
 }
 
+bool anyToken(const Module& module, Span span, const std::function<bool(std::string_view)>& test) {
+    for (Scanner scanner(module.text, span.begin); scanner.offset() < span.end;) {
+        const std::uint32_t start = scanner.offset();
+        scanner.token();
+        if (test(module.textOf({start, scanner.tokenEnd()})))
+            return true;
+    }
+    return false;
+}
+
 std::vector<std::string_view> namesIn(const Module& module, const Statement& instruction) {
     std::vector<std::string_view> names;
     for (Scanner scanner(module.text, instruction.operands); scanner.peek() != ';';)

@@ -2,6 +2,7 @@
 
 #include "ptx/Module.h"
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ Guard guardOf(const Module& module, const Statement& guardedInstruction);
 
 /// The instruction's operands, split at the commas outside brackets, without blanks or comments.
 std::vector<std::string> operandsOf(const Module& module, const Statement& instruction);
+
+/// Whether the test holds for a token of the span. It sees them in order, as parts of the text, quotes and all.
+bool anyToken(const Module& module, Span span, const std::function<bool(std::string_view)>& test);
 
 /// Every identifier and number among the operands, without suffixes such as `.x`.
 std::vector<std::string_view> namesIn(const Module& module, const Statement& instruction);

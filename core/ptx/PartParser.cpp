@@ -24,9 +24,7 @@ private:
         const std::uint32_t start = m_scanner.offset();
         if (m_scanner.accept(';') || m_scanner.acceptLineMarker())
             return;
-        if (m_scanner.peek() == '@' && m_scanner.peek(1) == '@') {
-            m_scanner.skipLine();
-        } else if (m_scanner.acceptDirective(".file")) {
+        if (m_scanner.acceptDirective(".file")) {
             parseFileDirective(m_scanner, m_part);
         } else if (m_scanner.acceptDirective(".pragma")) {
             parsePragma(m_scanner);
@@ -90,9 +88,11 @@ private:
             function.boundsRegisters |= directive == ".maxnreg" || directive == ".maxntid" || directive == ".reqntid";
             if (directive == ".pragma")
                 parsePragma(m_scanner);
-            else
-                while (m_scanner.peek() >= '0' && m_scanner.peek() <= '9' && !m_scanner.name().empty())
-                    m_scanner.accept(',');
+            std::vector<std::uint64_t> numbers;
+            for (; m_scanner.peek() >= '0' && m_scanner.peek() <= '9'; m_scanner.accept(','))
+                numbers.push_back(m_scanner.expectInteger("a number"));
+            if (directive == ".maxntid" || directive == ".reqntid")
+                (directive == ".maxntid" ? function.largestBlock : function.requiredBlock) = std::move(numbers);
         }
     }
 

@@ -79,10 +79,6 @@ void Scanner::skipBracketed(char open, char close) {
     }
 }
 
-void Scanner::skipLine() {
-    take(std::find(m_at, m_end, '\n') - m_at);
-}
-
 bool Scanner::acceptLineMarker() {
     Scanner ahead = *this;
     if (!ahead.accept('#'))

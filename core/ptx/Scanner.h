@@ -83,7 +83,6 @@ public:
     std::string_view token();
     /// Takes everything from an opening bracket to its partner.
     void skipBracketed(char open, char close);
-    void skipLine();
     /// Takes `#line 5 "a.cu"` or `# 5 "a.cu"`, which a preprocessor leaves and ptxas allows.
     bool acceptLineMarker();
 

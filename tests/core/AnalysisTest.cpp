@@ -119,9 +119,21 @@ private Q_SLOTS:
         const std::string protocol = ".global .u64 gbl_SIGNATURE, gbl_FUELUSAGE, gbl_ERRORSTAT; .entry "
                                      "initialize_kernel() {} .entry finalize_kernel() {}";
         FS_VERIFY_CONTAINS(refusalOf(kernelWith("st.global.u64 [gbl_FUELUSAGE], 0;", protocol)),
-                           "line 5:1: the metered function k names gbl_FUELUSAGE");
+                           "line 5:16: the metered function k names gbl_FUELUSAGE");
+        FS_VERIFY_CONTAINS(refusalOf(kernelWith("", protocol + ".func f(.reg .u64 gbl_FUELUSAGE) {}")),
+                           "this parameter names");
+        FS_VERIFY_CONTAINS(refusalOf(kernelWith("", protocol + ".global .u64 p = gbl_FUELUSAGE;")),
+                           "this initialiser names");
+        FS_VERIFY_CONTAINS(refusalOf(kernelWith("L0xdeadbeefdeadbeef: ret;", protocol)),
+                           "line 5:1: TIG's runtime would change");
+        QVERIFY(analysisOf(kernelWith("mov.u64 %rd0, 0xdeadbeefdeadbeefU;", protocol)).isTigModule);
         FS_VERIFY_CONTAINS(refusalOf(kernelWith(".local .u64 gbl_ERRORSTAT;", protocol)), "names gbl_ERRORSTAT");
         QCOMPARE(findingsOf(analysisOf(kernelWith("trap;", protocol))), "trap@5");
+
+        const std::string calling =
+            replaced(protocol, ".entry finalize_kernel() {", ".func f() {} .entry finalize_kernel() { call f;");
+        FS_VERIFY_CONTAINS(refusalOf(kernelWith("ret;", calling)), "finalize_kernel can reach metered code");
+        QVERIFY(analysisOf(kernelWith("ret;", calling), {.skip = {"f"}}).isTigModule);
     }
 };
 

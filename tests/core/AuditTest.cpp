@@ -93,6 +93,16 @@ private Q_SLOTS:
         QCOMPARE_GT(judged, 1500);
     }
 
+    void theOriginalMayNotCaptureTheMetersNames() {
+        const std::string text =
+            metered(kernelWith("call f, (0);", ".global .u64 x, p = x; .func f(.reg .u64 a) { L: bra L; }"));
+        QVERIFY(must(verdictOn(text)).passed());
+        QCOMPARE(kindsOf(must(verdictOn(replaced(text, ".u64 a)", ".u64 __fuelscope_total)")))), "wrong-probe");
+        QCOMPARE(kindsOf(must(verdictOn(replaced(text, "p = x", "p = __fuelscope_stripes")))), "wrong-probe");
+        QCOMPARE(joined(must(verdictOn(metered(kernelWith("", ".global .u64 __fuelscope_total;")))).counters(), " "),
+                 "__fuelscope1_total __fuelscope1_stripes");
+    }
+
     void aProblemNamesItsPlaceAndBothValues() {
         const std::string text =
             replaced(metered(sample("valid/01_several_ret.ptx"), {"count"}), "%fs_fuel, 3;", "%fs_fuel, 2;");
