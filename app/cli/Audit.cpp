@@ -32,6 +32,7 @@ Json describeVerdict(const audit::Verdict& verdict) {
               {"metered_by", audit::nameOf(verdict.file->producer)},
               {"file_sha256", sha256(verdict.file->metered->text)},
               {"fuel_limit", verdict.fuelLimit ? Json(*verdict.fuelLimit) : Json()},
+              {"counters", verdict.counters()},
               {"skipped", verdict.skipped()},
               {"pinned_by", verdict.pinnedBy}};
     json.update(describeMeter(verdict.analysis));

@@ -15,6 +15,8 @@ Result<ExitStatus> instrumentCommand(const Arguments& arguments) {
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
     for (const std::string& output : {arguments.output, arguments.manifest})
         FS_TRY(protectInputs(arguments, project, output));
+    if (lowered(arguments.output).ends_with(".cubin"))
+        return badInput("'instrument' writes PTX", {arguments.output}, "Pass that to 'compile' for a cubin.");
     if (arguments.manifest == arguments.output)
         return badInput("the manifest and the output need two files", {arguments.output});
     const bool fit = arguments.fitRegisters.value_or(program.language != compile::Language::Ptx);

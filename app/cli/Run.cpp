@@ -97,9 +97,9 @@ void printBuffers(const run::RunResult& result) {
     }
 }
 
-void printFigures(const meter::Analysis& analysis, const run::RunResult& result) {
+void printFigures(const meter::Analysis& analysis, const std::string& costs, const run::RunResult& result) {
     std::vector<std::vector<std::string>> rows{
-        {"fuel", std::format("{} (costs {})", grouped(*result.fuel), analysis.costs.name())},
+        {"fuel", std::format("{} (costs {})", grouped(*result.fuel), costs)},
         {"signature", std::format("{} (scheme {})", hex64(*result.signature), meter::nameOf(analysis.scheme))}};
     if (result.verdict)
         rows.push_back({result.verdict->passed ? "correct" : "WRONG", result.verdict->message});
@@ -141,14 +141,28 @@ Result<void> saveBuffer(const Arguments& arguments, const project::Project& proj
     return writeFile(path, run::encodeBuffer(buffer->type, buffer->bytes, path));
 }
 
-void printRun(const meter::Analysis& analysis, const run::RunResult& result) {
+/// The probes in a metered file would ignore these options.
+Result<void> refuseOtherMeter(const Arguments& arguments, const project::Project& project,
+                              const project::Program& program, const meter::Analysis& analysis) {
+    const std::string costs = project::costsOfRuns(program, analysis);
+    const char* what = arguments.costs && costs != *arguments.costs && costs != project::unnamedCosts ? "cost model"
+                       : arguments.scheme && project.meter.scheme != analysis.scheme                  ? "scheme"
+                       : arguments.profile && !project::settingsFor(program, project.meter).profile   ? "profiling"
+                                                                                                      : nullptr;
+    if (what == nullptr)
+        return {};
+    return badInput(std::format("this file is already metered, so its {} cannot be changed", what),
+                    {project.sourcePath}, "Strip it, and start from the original.");
+}
+
+void printRun(const meter::Analysis& analysis, const std::string& costs, const run::RunResult& result) {
     std::cout << result.printed
               << std::format("{} on {}: {}\n", demangled(result.kernel), result.device, run::nameOf(result.status));
     if (result.status != run::Status::Ok) {
         std::cout << result.message << '\n';
         return;
     }
-    printFigures(analysis, result);
+    printFigures(analysis, costs, result);
     printBuffers(result);
     std::vector<std::vector<std::string>> rows{{"block", "runs", "fuel each", "share", "function"}};
     forEachCount(analysis, result,
@@ -170,6 +184,8 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
+    FS_TRY(refuseOtherMeter(arguments, project, program, analysis));
+    const std::string costs = project::costsOfRuns(program, analysis);
     const meter::MeteredPtx metered = FS_TRY(project::meteredPtx(program, analysis, project.meter));
     const project::RunChoices choices{FS_TRY(arguments.deviceNumber()), !arguments.saves.empty()};
     const run::RunResult result =
@@ -191,11 +207,13 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
             analysis, program.given && metered.fuelLimit != ~0ULL ? metered.fuelLimit : project.meter.fuelLimit,
             result);
         json["findings"] = describeFindings(analysis);
+        if (costs != analysis.costs.name())
+            json.update({{"costs", costs}, {"costs_sha256", nullptr}});
         if (program.given)
             json["metered_by"] = audit::nameOf(program.given->producer);
         printJson(json);
     } else {
-        printRun(analysis, result);
+        printRun(analysis, costs, result);
         printFindings(analysis, 10);
     }
     return result.passed() ? ExitStatus::Fine : ExitStatus::CheckFailed;

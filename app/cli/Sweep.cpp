@@ -74,14 +74,15 @@ Result<ExitStatus> sweepCommand(const Arguments& arguments) {
         plan.axes.push_back(FS_TRY(tune::parseAxis(axis)));
 
     const bool onTerminal = isatty(STDERR_FILENO) != 0;
+    // Through clog, which lets control characters pass.
     const auto showProgress = [&](const tune::Results& done) {
         if (onTerminal)
-            std::cerr << std::format("\r\33[K{} of {}: {} {}", done.rows.size(), done.planned,
+            std::clog << std::format("\r\33[K{} of {}: {} {}", done.rows.size(), done.planned,
                                      tune::describe(done.axes, done.rows.back().values),
                                      tune::nameOf(done.rows.back().outcome));
     };
     const tune::Results results = FS_TRY(tune::sweep(project, plan, showProgress, Interruption().token()));
-    std::cerr << (onTerminal ? "\r\33[K" : "");
+    std::clog << (onTerminal ? "\r\33[K" : "");
 
     const auto criterion = static_cast<tune::Criterion>(std::ranges::find(tune::criterionNames, arguments.criterion) -
                                                         tune::criterionNames.begin());

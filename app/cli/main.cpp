@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "cli/ControlMask.h"
 #include "cli/Manuals.h"
 #include "cli/OptionGroups.h"
 #include "tune/Rows.h"
@@ -179,6 +180,8 @@ SPEC is a scalar (u32=7), a struct ({f32=1,u8=2}) or a buffer (u32[64]=zeros, =i
 
 int main(int count, char** words) {
     using namespace fuelscope;
+    const cli::ControlMask output(std::cout);
+    const cli::ControlMask errors(std::cerr);
     try {
         return std::to_underlying(cli::dispatch({words, static_cast<std::size_t>(count)}));
     } catch (const std::bad_alloc&) {

@@ -36,6 +36,22 @@ std::vector<std::string> prerequisitesOf(std::string_view rule, const QDir& scra
     return files;
 }
 
+/// Line information names files as the user would, and debug data does not change with the scratch folder.
+std::string withoutScratchFolder(std::string ptx, const std::string& scratch,
+                                 const std::vector<std::string>& includes) {
+    const auto quoted = [](const std::string& path) { return '"' + replaced(path, "\"", "?") + '/'; };
+    for (std::size_t index = 0; index < includes.size(); ++index)
+        ptx = replaced(ptx, quoted(std::format("{}/include{}", scratch, index)), quoted(includes[index]));
+    const auto inBytes = [](std::string_view text) {
+        std::string numbers;
+        for (const unsigned char byte : text)
+            numbers += std::format(",{}", byte);
+        return numbers;
+    };
+    const std::string name = std::filesystem::path(scratch).filename();
+    return replaced(replaced(ptx, quoted(scratch), "\""), inBytes(name), inBytes(std::string(name.size(), '_')));
+}
+
 } // namespace
 
 /// nvcc hands its arguments to a shell. So none of them is the user's: it runs in a folder of its own, where the
@@ -58,6 +74,8 @@ Result<Compiled> compileWithNvcc(const Source& source, const Options& options, c
                  {},
                  options.timeLimit,
                  folder};
+    // Otherwise those names, and so the signatures, would hold hashes of the folder and the process.
+    nvcc.arguments.insert(nvcc.arguments.end(), {"--frandom-seed=1", "-Xcicc", "--orig_src_path_name," + name});
     std::ranges::copy(cudaSwitches(options), std::back_inserter(nvcc.arguments));
     if (const auto conda = findInToolkit("bin/x86_64-conda-linux-gnu-g++");
         conda && qEnvironmentVariableIsEmpty("NVCC_CCBIN"))
@@ -83,7 +101,8 @@ Result<Compiled> compileWithNvcc(const Source& source, const Options& options, c
         log = replaced(log, std::format("include{}/", index), includes[index] + '/');
     if (!result.succeeded)
         return std::unexpected(errorFromLog(log, source.path));
-    std::string ptx = FS_TRY(readFile(folder / "out.ptx"));
+    std::string ptx =
+        withoutScratchFolder(FS_TRY(readFile(folder / "out.ptx")), fs::weakly_canonical(folder), includes);
     const QString release =
         QRegularExpression(R"(release (\d+\.\d+))").match(toQt(std::string_view(ptx).substr(0, 400))).captured(1);
     return Compiled{std::move(ptx),

@@ -57,15 +57,28 @@ std::vector<std::string> nvrtcArguments(const Source& source, const Options& opt
     return arguments;
 }
 
-/// NVRTC has no standard headers. Ours serve under their C name and their C++ name.
+/// NVRTC has no standard headers. Ours for C serve under their C++ name too. Those for C++ take the toolkit's device
+/// versions into std name by name, since its `sqrt` and the like would clash with the built-in ones.
 std::pair<std::vector<std::string>, std::vector<std::string>> standardHeaders() {
     std::vector<std::string> names;
     std::vector<std::string> texts;
     for (const std::string& name : listResources("nvrtc")) {
-        names.insert(names.end(), {name, "c" + name.substr(0, name.rfind('.'))});
-        texts.insert(texts.end(), {readResource("nvrtc/" + name), std::format("#include <{}>\n", name)});
+        names.push_back(name);
+        texts.push_back(readResource("nvrtc/" + name));
+        if (name.ends_with(".h")) {
+            names.push_back("c" + name.substr(0, name.rfind('.')));
+            texts.push_back(std::format("#include <{}>\n", name));
+        }
     }
     return {names, texts};
+}
+
+std::string remedyFor(std::string_view log) {
+    if (log.contains("open source file") || log.contains("host function") || log.contains("host variable"))
+        return "NVRTC takes only device code. For host code and its headers, use --compiler nvcc.";
+    if (log.contains("__nv_name_map"))
+        return "Name a template kernel as C++ would, with its namespace and its arguments.";
+    return log.contains("--gpu-architecture") ? "CUDA 13 compiles for sm_75 and later." : "";
 }
 
 } // namespace
@@ -92,8 +105,11 @@ Result<Compiled> compileWithNvrtc(const Source& source, const Options& options) 
     const std::vector<std::string> arguments = nvrtcArguments(source, options);
     status = nvrtc.nvrtcCompileProgram(program, static_cast<int>(arguments.size()), pointersTo(arguments).data());
     const std::string log = fetchText(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
-    if (status != NVRTC_SUCCESS)
-        return std::unexpected(errorFromLog(log.empty() ? nvrtc.nvrtcGetErrorString(status) : log, source.path));
+    if (status != NVRTC_SUCCESS) {
+        Error error = errorFromLog(log.empty() ? nvrtc.nvrtcGetErrorString(status) : log, source.path);
+        error.remedy = remedyFor(log);
+        return std::unexpected(error);
+    }
     std::vector<std::string> mangled;
     for (const std::string& instance : options.instances) {
         const char* name = "";

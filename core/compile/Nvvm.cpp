@@ -82,7 +82,8 @@ Result<Compiled> compileWithNvvm(const Source& source, const Options& options) {
     const std::string log = fetchText(program, nvvm.nvvmGetProgramLogSize, nvvm.nvvmGetProgramLog);
     if (status != NVVM_SUCCESS) {
         Error error = errorFromLog(log.empty() ? nvvm.nvvmGetErrorString(status) : log, source.path);
-        if (log.contains("incompatible IR") || log.contains("Reader: 'LLVM"))
+        if (log.contains("incompatible IR") || log.contains("Reader: 'LLVM") ||
+            (log.contains("expected type") && source.text.contains("ptr ")))
             error.remedy = "libNVVM reads only NVVM IR 2. If this came from clang, have it write PTX, and open that.";
         return std::unexpected(error);
     }

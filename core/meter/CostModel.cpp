@@ -27,6 +27,40 @@ std::vector<std::string> cellsOf(std::string_view line, char separator) {
     return cells;
 }
 
+/// Just past the quoted cell that starts here, if one does. Any other quote, as in 19", is a plain character.
+std::size_t endOfQuotedCell(std::string_view text, std::size_t start) {
+    constexpr std::string_view boundaries = "\n\t,;|";
+    if (text[start] != '"' || (start > 0 && !boundaries.contains(text[start - 1])))
+        return std::string_view::npos;
+    std::size_t close = text.find('"', start + 1);
+    while (close != std::string_view::npos && text[close + 1] == '"')
+        close = text.find('"', close + 2);
+    return close != std::string_view::npos && boundaries.contains(text[close + 1]) ? close + 1 : std::string_view::npos;
+}
+
+/// The lines, but a quoted cell that holds line breaks stays in its row. Empty rows keep the later ones' numbers.
+std::vector<std::string> rowsOf(std::string text) {
+    text += '\n';
+    std::vector<std::string> rows;
+    for (std::size_t start = 0, at = 0; at < text.size(); ++at) {
+        if (const std::size_t end = endOfQuotedCell(text, at); text[start] != '#' && end != std::string_view::npos)
+            at = end;
+        if (text[at] != '\n')
+            continue;
+        const std::string_view row = std::string_view(text).substr(start, at - start);
+        rows.push_back(replaced(row, "\n", " "));
+        rows.resize(rows.size() + std::ranges::count(row, '\n'));
+        start = at + 1;
+    }
+    return rows;
+}
+
+/// Such as "Match report, May", whose first word would make it a setting.
+bool isSentence(const std::string& firstCell, const std::vector<std::string>& words) {
+    return words.size() > 2 && firstCell.starts_with(words[0] + ' ' + words[1]) && words[1][0] >= 'a' &&
+           words[1] != "exact" && words[1] != "pattern";
+}
+
 struct TableHeader {
     std::size_t line = 0;
     char separator = '\t';
@@ -35,7 +69,7 @@ struct TableHeader {
     std::size_t columns = 0;
 };
 
-std::optional<TableHeader> findHeader(const std::vector<std::string_view>& lines) {
+std::optional<TableHeader> findHeader(const std::vector<std::string>& lines) {
     for (std::size_t line = 0; line < lines.size(); ++line) {
         for (const char separator : std::string_view(lines[line].starts_with('#') ? "" : "\t,;| ")) {
             const std::vector<std::string> cells = cellsOf(lines[line], separator);
@@ -93,8 +127,7 @@ Result<CostModel> CostModel::load(const std::string& nameOrPath) {
 }
 
 Result<CostModel> CostModel::parse(std::string_view text, const std::string& name) {
-    const std::string decoded = FS_TRY(decodeText(text, name));
-    const std::vector<std::string_view> lines = split(decoded, '\n');
+    const std::vector<std::string> lines = rowsOf(FS_TRY(decodeText(text, name)));
     const auto header = findHeader(lines);
     if (!header)
         return badInput("this cost model has no header row with the columns 'opcode' and 'fuel'", {name, 1});
@@ -111,9 +144,17 @@ Result<CostModel> CostModel::parse(std::string_view text, const std::string& nam
             // Settings are read whatever separates them, since passing one over would change the prices silently.
             std::string setting = joined(cells, " ");
             std::ranges::replace_if(setting, [](char c) { return std::string_view("\t,;=:").contains(c); }, ' ');
-            FS_TRY(model.applySetting(cellsOf(setting, ' '), place));
+            if (const std::vector<std::string> words = cellsOf(setting, ' '); !isSentence(*first, words))
+                FS_TRY(model.applySetting(words, place));
             continue;
         }
+        if (cells.size() >= header->columns && cells[header->columns - 1].contains('#')) {
+            cells.resize(header->columns);
+            cells.back() = std::string(trimmed(split(cells.back(), '#').front()));
+        }
+        if (header->separator == ' ')
+            cells.erase(std::ranges::find_if(cells, [](const auto& cell) { return cell.starts_with('#'); }),
+                        cells.end());
         cells.resize(std::max(cells.size(), header->columns));
         if (std::any_of(cells.begin() + static_cast<std::ptrdiff_t>(header->columns), cells.end(),
                         [](const auto& cell) { return !cell.empty(); }))
@@ -137,6 +178,9 @@ Result<void> CostModel::applySetting(const std::vector<std::string>& cells, cons
     if (cells.size() == 2 && parseCount(cells[1]) &&
         std::ranges::binary_search(ptx::knownMnemonics(), split(cells[0], '.')[0]))
         return badInput("this price stands above the header row", place, "Move it below.");
+    if (cells.size() == 2 && parseCount(cells[1]) && cells[0] != "fallback" &&
+        (cells[0].starts_with("fal") || cells[0].ends_with("back") || cells[0] == "default"))
+        return badInput(std::format("'{}' is not a setting", cells[0]), place, "Did you mean 'fallback'?");
     if (cells[0] == "fallback")
         m_fallback = FS_TRY(parsePrice(cells[1], place));
     if (cells[0] == "match") {
@@ -174,6 +218,10 @@ std::string CostModel::fingerprint() const {
     for (const Rule& rule : m_rules)
         canonical += std::format("{} {}\n", rule.pattern, rule.fuel);
     return sha256(canonical);
+}
+
+std::string CostModel::portableName() const {
+    return std::ranges::contains(builtInNames(), m_name) ? m_name : "sha256:" + fingerprint();
 }
 
 std::string CostModel::toTable() const {

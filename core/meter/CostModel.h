@@ -26,6 +26,8 @@ public:
     const std::string& name() const { return m_name; }
     /// Identifies the prices, whatever the file's layout.
     std::string fingerprint() const;
+    /// What a metered file calls it. A user's model goes by its prices, since its path differs between machines.
+    std::string portableName() const;
     /// A file that gives this model.
     std::string toTable() const;
     Price priceOf(std::string_view opcode, bool guarded) const;

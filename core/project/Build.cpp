@@ -100,16 +100,29 @@ Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& prog
                       program.module->fileName);
 }
 
-Result<meter::Analysis> analyse(const Program& program, MeterSettings settings) {
+MeterSettings settingsFor(const Program& program, MeterSettings settings) {
     settings.skip.insert(settings.skip.end(), program.exempt.begin(), program.exempt.end());
-    if (program.given) {
-        const audit::Claims claims = audit::readClaims(*program.given);
-        if (settings.costs == MeterSettings().costs &&
-            std::ranges::contains(meter::CostModel::builtInNames(), claims.costs))
-            settings.costs = *claims.costs;
-        settings.scheme = claims.scheme;
-        settings.skip.insert(settings.skip.end(), claims.unmetered.begin(), claims.unmetered.end());
-    }
+    if (!program.given)
+        return settings;
+    const audit::Claims claims = audit::readClaims(*program.given);
+    if (settings.costs == MeterSettings().costs &&
+        std::ranges::contains(meter::CostModel::builtInNames(), claims.costs))
+        settings.costs = *claims.costs;
+    settings.scheme = claims.scheme;
+    settings.profile = claims.profile;
+    settings.fuelLimit = claims.fuelLimit ? claims.fuelLimit : settings.fuelLimit;
+    settings.skip.insert(settings.skip.end(), claims.unmetered.begin(), claims.unmetered.end());
+    return settings;
+}
+
+std::string costsOfRuns(const Program& program, const meter::Analysis& analysis) {
+    const std::string claimed =
+        program.given ? audit::readClaims(*program.given).costs.value_or(std::string(unnamedCosts)) : "";
+    return !program.given || claimed == analysis.costs.portableName() ? analysis.costs.name() : claimed;
+}
+
+Result<meter::Analysis> analyse(const Program& program, MeterSettings settings) {
+    settings = settingsFor(program, std::move(settings));
     return meter::analyse(program.module, FS_TRY(meter::CostModel::load(settings.costs)), settings.scheme,
                           settings.skip);
 }

@@ -38,7 +38,14 @@ Result<Program> loadProgram(const Project& project, worker::Worker& worker, int 
 Result<ptx::Module> loadWithLineInfo(const Project& project, const Program& program, worker::Worker& worker,
                                      const std::stop_token& stop = {});
 
-/// For metered PTX, settings that are left at their defaults follow the file.
+/// For metered PTX, the file's own. Only the cost model can be chosen, to see what it would charge.
+MeterSettings settingsFor(const Program& program, MeterSettings settings);
+
+inline constexpr std::string_view unnamedCosts = "unnamed";
+
+/// The cost model that a run's fuel is in. A metered file's probes charge by their own.
+std::string costsOfRuns(const Program& program, const meter::Analysis& analysis);
+
 Result<meter::Analysis> analyse(const Program& program, MeterSettings settings);
 
 /// The function that the launch means.

@@ -70,7 +70,8 @@ Result<audit::Manifest> recordBuild(const Project& project, const Program& progr
 
 Result<audit::Manifest> manifestFor(const Project& project, worker::Worker& worker, const std::stop_token& stop) {
     if (lowered(project.sourcePath).ends_with(".json")) {
-        if (FS_TRY(readFile(project.sourcePath)).contains("\"fuelscope-receipt\""))
+        const std::string bytes = FS_TRY(readFile(project.sourcePath));
+        if (FS_TRY(decodeText(bytes, project.sourcePath)).contains("\"fuelscope-receipt\""))
             return FS_TRY(audit::readReceipt(project.sourcePath)).manifest;
         return audit::readManifest(project.sourcePath);
     }
@@ -113,9 +114,9 @@ std::vector<std::pair<std::string, std::string>> termsOf(const audit::Receipt& r
         if (!function.metered)
             skipped.push_back(demangled(function.name));
     const bool builtIn = std::ranges::contains(meter::CostModel::builtInNames(), receipt.manifest.costs);
-    return {{"Kernel", std::format("{} on {} blocks of {} threads", demangled(receipt.kernel),
-                                   receipt.grid[0] * 1UL * receipt.grid[1] * receipt.grid[2],
-                                   receipt.block[0] * receipt.block[1] * receipt.block[2])},
+    return {{"Kernel", std::format("{} on {} of {}", demangled(receipt.kernel),
+                                   counted(receipt.grid[0] * 1UL * receipt.grid[1] * receipt.grid[2], "block"),
+                                   counted(receipt.block[0] * 1UL * receipt.block[1] * receipt.block[2], "thread"))},
             {"Fuel", grouped(receipt.fuel)},
             {"Signature", receipt.signature},
             {"Cost model", builtIn ? receipt.manifest.costs

@@ -1,12 +1,12 @@
 #include "run/Argument.h"
 
-#include "ptx/Operands.h"
 #include "run/BufferFiles.h"
 #include "support/Files.h"
+#include "support/Limits.h"
+#include "support/Text.h"
 
 #include <algorithm>
 #include <format>
-#include <set>
 
 namespace fuelscope::run {
 namespace {
@@ -19,25 +19,52 @@ Result<ElementType> parseType(std::string_view name) {
     return badInput(std::format("'{}' is not a type", name), {}, "Use u8 to u64, s8 to s64, f16, f32 or f64.");
 }
 
-/// Lays the members out as C does.
-Result<Argument> parseStruct(std::string_view members) {
-    Argument whole{ElementType::U8};
+struct Layout {
+    std::string bytes;
     std::size_t alignment = 1;
-    const auto padTo = [&](std::size_t size) { whole.bytes.resize((whole.bytes.size() + size - 1) / size * size); };
-    for (const std::string_view spec : split(members, ',')) {
-        if (spec.find_first_of("[{") != std::string_view::npos)
-            return badInput("a struct's members must be scalars");
-        const Argument member = FS_TRY(parseArgument(spec));
-        padTo(member.bytes.size());
-        whole.bytes += member.bytes;
-        alignment = std::max(alignment, member.bytes.size());
+    std::vector<Argument> pointees = {};
+
+    void padTo(std::size_t size) { bytes.resize((bytes.size() + size - 1) / size * size); }
+    void append(Layout member) {
+        padTo(member.alignment);
+        for (Argument& pointee : member.pointees)
+            pointees.emplace_back(std::move(pointee)).pointer->offset += bytes.size();
+        bytes += member.bytes;
+        alignment = std::max(alignment, member.alignment);
     }
-    padTo(alignment);
+};
+
+/// Takes one member, or a struct in braces, from the front of `rest`, and lays it out as C does.
+Result<Layout> takeMember(std::string_view& rest, std::size_t depth) {
+    const auto accept = [&](char punctuation) {
+        rest = trimmed(rest);
+        const bool found = rest.starts_with(punctuation);
+        rest.remove_prefix(found ? 1 : 0);
+        return found;
+    };
+    if (depth > limits::nestedScopes)
+        return badInput(std::format("structs are nested deeper than the limit of {}", limits::nestedScopes));
+    if (!accept('{')) {
+        const std::string_view spec = rest.substr(0, rest.find_first_of(",}"));
+        rest.remove_prefix(spec.size());
+        Argument member = FS_TRY(parseArgument(spec));
+        if (!member.isBuffer())
+            return Layout{member.bytes, member.bytes.size()};
+        member.pointer = Pointer();
+        return Layout{std::string(sizeof(std::uint64_t), '\0'), sizeof(std::uint64_t), {std::move(member)}};
+    }
+    Layout whole;
+    do {
+        whole.append(FS_TRY(takeMember(rest, depth + 1)));
+    } while (accept(','));
+    if (!accept('}') || (depth == 0 && !rest.empty()))
+        return badInput("the struct's braces do not match", {}, "Write it like {f32=1,{u8=2,u8=3}}.");
+    whole.padTo(whole.alignment);
     return whole;
 }
 
 Result<Argument> parseFile(ElementType type, std::optional<std::uint64_t> count, const std::string& path) {
-    std::string bytes = FS_TRY(lowered(path).ends_with(".npy") ? readNpy(path, type) : readFile(path));
+    std::string bytes = FS_TRY(readBuffer(path, type));
     const std::uint64_t held = bytes.size() / sizeOf(type);
     if (held == 0 || bytes.size() % sizeOf(type) != 0 || held != count.value_or(held))
         return badInput(std::format("the file holds {}, which is not {} of {}", counted(bytes.size(), "byte"),
@@ -69,37 +96,28 @@ Result<Argument> parseBuffer(ElementType type, std::string_view size, std::strin
     return buffer;
 }
 
-/// Follows a parameter through the registers that are computed from it, to the first access that it addresses.
-std::optional<ElementType> typeBehindPointer(const ptx::Module& module, const ptx::Function& kernel,
-                                             const ptx::Variable& parameter) {
-    std::set<std::string_view> addresses{parameter.name};
-    for (const ptx::Statement& statement : kernel.statements) {
-        if (!statement.isInstruction())
-            continue;
-        const ptx::Opcode& opcode = module.opcodeOf(statement);
-        const std::vector<std::string_view> names = ptx::namesIn(module, statement);
-        if (std::ranges::none_of(names, [&](auto name) { return addresses.contains(name); }))
-            continue;
-        constexpr auto accesses = std::to_array<std::string_view>({"ld", "ldu", "st", "atom", "red"});
-        constexpr auto carriers = std::to_array<std::string_view>({"ld", "cvta", "mov", "add", "mad", "selp"});
-        if (opcode.parameterAccess == ptx::ParameterAccess::None &&
-            std::ranges::contains(accesses, opcode.mnemonic())) {
-            const std::string operands = joined(ptx::operandsOf(module, statement), ",");
-            if (std::ranges::any_of(addresses, [&](auto name) { return operands.contains(std::format("[{}", name)); }))
-                return elementTypeNamed(split(opcode.spelling, '.').back()).value_or(ElementType::U32);
-        } else if (std::ranges::contains(carriers, opcode.mnemonic())) {
-            addresses.insert(names[0]);
-        }
-    }
-    return std::nullopt;
-}
-
 } // namespace
+
+Result<std::vector<Argument>> parseArgumentAndPointees(std::string_view spec) {
+    std::vector<Argument> parts;
+    if (!trimmed(spec).starts_with('{')) {
+        parts.push_back(FS_TRY(parseArgument(spec)));
+        return parts;
+    }
+    Layout whole = FS_TRY(takeMember(spec, 0));
+    parts.push_back({.type = ElementType::U8, .bytes = std::move(whole.bytes)});
+    std::ranges::move(whole.pointees, std::back_inserter(parts));
+    return parts;
+}
 
 Result<Argument> parseArgument(std::string_view spec) {
     spec = trimmed(spec);
-    if (spec.starts_with('{') && spec.ends_with('}'))
-        return parseStruct(spec.substr(1, spec.size() - 2));
+    if (spec.starts_with('{')) {
+        const std::vector<Argument> parts = FS_TRY(parseArgumentAndPointees(spec));
+        if (parts.size() > 1)
+            return badInput("only a kernel's argument can point to buffers");
+        return parts.front();
+    }
     const std::size_t equals = spec.find('=');
     const std::string_view shape = trimmed(spec.substr(0, equals));
     const std::size_t bracket = shape.find('[');
@@ -116,7 +134,17 @@ Result<Argument> parseArgument(std::string_view spec) {
 
 std::string mapFilePath(const std::string& spec, const std::function<std::string(const std::string&)>& map) {
     const std::size_t at = spec.find('@');
-    return at == std::string::npos ? spec : spec.substr(0, at + 1) + map(std::string(trimmed(spec.substr(at + 1))));
+    if (at == std::string::npos)
+        return spec;
+    const std::string_view ends = std::string_view(spec).substr(0, at).contains('{') ? ",}" : "";
+    std::string mapped;
+    std::size_t done = 0;
+    for (std::size_t next = at; next != std::string::npos; next = spec.find('@', done)) {
+        const std::size_t end = std::min(spec.find_first_of(ends, next), spec.size());
+        mapped += spec.substr(done, next + 1 - done) + map(std::string(trimmed(spec.substr(next + 1, end - next - 1))));
+        done = end;
+    }
+    return mapped + spec.substr(done);
 }
 
 std::string initialBytes(const Argument& buffer) {
@@ -130,28 +158,6 @@ std::string initialBytes(const Argument& buffer) {
     while (bytes.size() < size)
         bytes.append(bytes, 0, size - bytes.size());
     return bytes;
-}
-
-std::vector<std::string> guessArguments(const ptx::Module& module, const ptx::Function& kernel, std::uint64_t threads) {
-    std::vector<std::string> specs;
-    for (const ptx::Variable& parameter : kernel.parameters) {
-        const ElementType type = elementTypeNamed(parameter.type).value_or(ElementType::U64);
-        if (parameter.isArray) {
-            const bool inWords = parameter.bytes % 4 == 0;
-            specs.push_back(
-                "{" +
-                joined(std::vector<std::string>(parameter.bytes / (inWords ? 4 : 1), inWords ? "u32=0" : "u8=0"), ",") +
-                "}");
-        } else if (const auto element =
-                       parameter.bytes == 8 ? typeBehindPointer(module, kernel, parameter) : std::nullopt) {
-            specs.push_back(std::format("{}[{}]={}", nameOf(*element), threads, specs.empty() ? "zeros" : "iota"));
-        } else {
-            // A wide integer is most often the number of elements.
-            const bool isCount = !nameOf(type).starts_with('f') && sizeOf(type) >= 4;
-            specs.push_back(std::format("{}={}", nameOf(type), isCount ? threads : 1));
-        }
-    }
-    return specs;
 }
 
 } // namespace fuelscope::run

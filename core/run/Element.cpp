@@ -71,7 +71,8 @@ std::optional<Plain<T>> parseValue(std::string_view text) {
             return std::nullopt;
         return static_cast<T>(negative ? -*magnitude : *magnitude);
     } else {
-        const auto value = parseNumber<Plain<T>>(text);
+        const bool hasSuffix = text.ends_with('f') && !text.ends_with("nf"); // As in 2.0f.
+        const auto value = parseNumber<Plain<T>>(text.substr(0, text.size() - (hasSuffix ? 1 : 0)));
         return value && std::isfinite(*value) && !std::isfinite(Plain<T>(T(*value))) ? std::nullopt : value;
     }
 }

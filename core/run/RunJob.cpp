@@ -2,6 +2,7 @@
 
 #include "meter/TigProtocol.h"
 #include "ptx/Calls.h"
+#include "run/Guessing.h"
 
 #include <algorithm>
 #include <format>
@@ -9,8 +10,14 @@
 namespace fuelscope::run {
 namespace {
 
-Result<Argument> parseFor(const std::string& spec, const ptx::Variable& parameter) {
-    Argument argument = FS_TRY(parseArgument(spec));
+/// The value for the parameter, and then the buffers that its members point to.
+Result<std::vector<Argument>> parseFor(const std::string& spec, const ptx::Variable& parameter) {
+    std::vector<Argument> parts = FS_TRY(parseArgumentAndPointees(spec));
+    Argument& argument = parts.front();
+    // A member such as a float4 aligns a struct further than its scalars show.
+    if (trimmed(spec).starts_with('{') && argument.bytes.size() < parameter.bytes &&
+        parameter.bytes - argument.bytes.size() < std::min(parameter.alignment, 128UL))
+        argument.bytes.resize(parameter.bytes);
     const std::size_t size = argument.isBuffer() ? sizeof(std::uint64_t) : argument.bytes.size();
     if (parameter.bytes != 0 && size != parameter.bytes)
         return badInput(std::format("{} passes {}, but the parameter {} takes {}", spec, counted(size, "byte"),
@@ -20,18 +27,48 @@ Result<Argument> parseFor(const std::string& spec, const ptx::Variable& paramete
     if (!parameter.isArray && !parameter.type.starts_with('b') && givesFloat != takesFloat)
         return badInput(
             std::format("{} does not fit the parameter {}, which is .{}", spec, parameter.name, parameter.type));
-    return argument;
+    return parts;
+}
+
+Result<void> checkLaunchBounds(const ptx::Module& module, const ptx::Function& kernel, Extent block) {
+    const auto extentOf = [](std::vector<std::uint64_t> sizes) {
+        sizes.resize(3, 1);
+        const auto size = [&](std::size_t axis) {
+            return static_cast<std::uint32_t>(std::min(sizes[axis], 1UL << 20));
+        };
+        return Extent{size(0), size(1), size(2)};
+    };
+    const Place place = module.placeOf(kernel.span.begin);
+    if (const Extent wanted = extentOf(kernel.requiredBlock); !kernel.requiredBlock.empty() && block != wanted)
+        return badInput(std::format("the kernel requires a block of {}, not {}", wanted.toString(), block.toString()),
+                        place);
+    if (const std::uint64_t most = extentOf(kernel.largestBlock).volume();
+        !kernel.largestBlock.empty() && block.volume() > most)
+        return badInput(std::format("the block has {} threads, and the kernel's launch bounds allow {}",
+                                    grouped(block.volume()), grouped(most)),
+                        place);
+    return {};
 }
 
 Result<GlobalValue> parseGlobal(const ptx::Module& module, const std::string& setting) {
     const std::size_t equals = setting.find('=');
     const std::string name(trimmed(std::string_view(setting).substr(0, equals)));
-    const auto variable = std::ranges::find_if(module.variables, [&](const ptx::Variable& candidate) {
-        return candidate.name == name || demangled(candidate.name) == name;
-    });
-    if (variable == module.variables.end() || (variable->space != "global" && variable->space != "const"))
-        return badInput(std::format("the module has no global or constant called '{}'", name), {module.fileName},
-                        "Write NAME=SPEC, like scale=f32=2.");
+    std::vector<const ptx::Variable*> matching;
+    for (const ptx::Variable& candidate : module.variables) {
+        if (candidate.space != "global" && candidate.space != "const")
+            continue;
+        if (candidate.name == name || demangled(candidate.name) == name) {
+            matching = {&candidate};
+            break;
+        }
+        if (demangled(candidate.name).ends_with("::" + name))
+            matching.push_back(&candidate);
+    }
+    if (matching.size() != 1)
+        return badInput(std::format("the module has {} global or constant called '{}'",
+                                    matching.empty() ? "no" : "more than one", name),
+                        {module.fileName}, "Write NAME=SPEC, like scale=f32=2 or ns::scale=f32=2.");
+    const ptx::Variable* variable = matching.front();
     const Argument value = FS_TRY(parseArgument(setting.substr(equals + 1)));
     if (value.byteCount() != variable->bytes)
         return badInput(std::format("{} gives {}, but {} has {}", setting, counted(value.byteCount(), "byte"), name,
@@ -40,7 +77,7 @@ Result<GlobalValue> parseGlobal(const ptx::Module& module, const std::string& se
 }
 
 Metering meteringOf(const meter::Analysis& analysis, std::size_t kernel, std::uint64_t fuelLimit) {
-    Metering metering{analysis.scheme, fuelLimit, {}};
+    Metering metering{analysis.costs.name(), analysis.scheme, fuelLimit, {}};
     std::vector<bool> metered;
     for (const meter::FunctionMeter& function : analysis.functions) {
         metered.push_back(function.metered);
@@ -55,8 +92,8 @@ std::string listKernels(const ptx::Module& module, const std::vector<std::size_t
     constexpr std::size_t most = 8;
     std::vector<std::string> names;
     for (std::size_t index = 0; index < std::min(kernels.size(), most); ++index)
-        names.push_back(module.functions[kernels[index]].name);
-    return "Choose one of: " + joined(names, ", ") + (kernels.size() > most ? ", ..." : "");
+        names.push_back(demangled(module.functions[kernels[index]].name));
+    return "Choose one of: " + joined(names, "; ") + (kernels.size() > most ? "; ..." : "");
 }
 
 } // namespace
@@ -80,7 +117,8 @@ Result<std::size_t> findKernel(const meter::Analysis& analysis, const std::strin
     if (matching.size() == 1)
         return matching[0];
     if (kernels.empty())
-        return badInput("the module has no kernel", {module.fileName});
+        return badInput("the module has no kernel", {module.fileName},
+                        "Name a template with its arguments, like scale<float>.");
     if (matching.empty() && !name.empty())
         return badInput(std::format("the module has no kernel called '{}'", name), {module.fileName},
                         listKernels(module, kernels));
@@ -103,16 +141,21 @@ Result<RunJob> prepareRun(const meter::Analysis& analysis, const meter::MeteredP
                             : "For example: " + joined(guessArguments(module, kernel, launch.threads()), " "));
     }
 
+    FS_TRY(checkLaunchBounds(module, kernel, launch.block));
+
     RunJob job;
     job.launch = launch;
     job.launch.kernel = kernel.name;
-    job.arguments = std::move(given).value_or(std::vector<Argument>());
-    for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
-        job.arguments.push_back(
+    job.arguments = std::move(given).value_or(std::vector<Argument>(launch.arguments.size()));
+    for (std::uint32_t index = 0; index < launch.arguments.size(); ++index) {
+        std::vector<Argument> parts =
             FS_TRY(parseFor(launch.arguments[index], kernel.parameters[index]).transform_error([&](Error error) {
                 error.cause = std::format("argument {}: {}", index, error.cause);
                 return error;
-            })));
+            }));
+        job.arguments[index] = std::move(parts.front());
+        for (Argument& pointee : std::span(parts).subspan(1))
+            job.arguments.emplace_back(std::move(pointee)).pointer->argument = index;
     }
     for (const std::string& setting : launch.globals)
         job.globalValues.push_back(FS_TRY(parseGlobal(module, setting)));

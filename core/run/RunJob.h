@@ -8,6 +8,7 @@ namespace fuelscope::run {
 
 /// What the definitions need, to meter a run without probes.
 struct Metering {
+    std::string costs;
     meter::Scheme scheme = meter::Scheme::Path;
     std::uint64_t fuelLimit = 0;
     std::vector<std::optional<meter::BlockMeter>> blocks; ///< By module-wide number. None in a skipped function.
@@ -29,7 +30,7 @@ struct GlobalValue {
 struct RunJob {
     int device = defaultDevice;
     Launch launch; ///< With the kernel's exact name.
-    /// Any beyond the kernel's parameters are for the preparation.
+    /// Any beyond the kernel's parameters are for the preparation, or a struct points to them.
     std::vector<Argument> arguments;
     std::optional<Preparation> preparation;
     std::vector<GlobalValue> globalValues;

@@ -94,7 +94,8 @@ std::string Results::summary(const Ranking& ranking) const {
     const auto isLikeFirst = [&](const Row& row) {
         return !row.ptxSha256.empty() && row.ptxSha256 == rows[0].ptxSha256;
     };
-    const bool variesBlock = std::ranges::any_of(axes, [](const Axis& axis) { return axis.name.starts_with("block"); });
+    const bool variesBlock =
+        std::ranges::any_of(axes, [](const Axis& axis) { return axis.name == "block" || axis.name == "block-size"; });
     const std::string note =
         rows.size() > 1 && !variesBlock && std::ranges::all_of(rows, isLikeFirst)
             ? " Every configuration has the same PTX: check the name, and that the source does not define it itself."

@@ -109,7 +109,12 @@ private Q_SLOTS:
         FS_VERIFY_CONTAINS(call({"diff", manifest, metered}).errors, "probes are not those of its code");
         FS_VERIFY_CONTAINS(
             call({"run", metered, "--device", "cpu", "--grid", "1", "--block", "64", "--arg", "u32[64]=zeros"}).output,
-            "by the definitions, its fuel is 754");
+            "by the cost model count, its fuel is 754");
+        for (const QStringList& other : {QStringList{"--costs", "default"}, {"--scheme", "tig"}, {"--profile"}})
+            FS_VERIFY_CONTAINS(call(QStringList{"run", metered, "--grid", "1", "--block", "1"} + other).errors,
+                               "already metered");
+        must(writeFile(path, replaced(must(readFile(path)), "%fs_fuel, 2;", "%fs_fuel, /*\33[2J*/ 1;")));
+        FS_VERIFY_CONTAINS(call({"verify", metered}).output, "/*?[2J*/");
         QCOMPARE(tampered.json["problems"][0]["block"], 3);
         FS_VERIFY_CONTAINS(must(readFile(m_folder.filePath("report.html").toStdString())), "wrong-probe");
         for (const QString name : {"nested_bare.2026", "skip.2026", "exit.2025"})

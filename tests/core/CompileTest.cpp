@@ -128,6 +128,32 @@ private Q_SLOTS:
         FS_VERIFY_CONTAINS(build().module->text, ", 222;");
     }
 
+    void nvccGivesTheSameBytesEachTime() {
+        // The date keeps it out of the cache.
+        const std::string source = "// __DATE__\nnamespace { __device__ __noinline__ int f(int x) { return x * x; } }\n"
+                                   "__global__ void k(int* x) { *x = f(*x); }";
+        const auto build = [&] { return must(load("k.cu", source, {.debug = true, .usesNvcc = true})).module->text; };
+        const std::string first = build();
+        FS_VERIFY_CONTAINS(first, "\"k.cu\"");
+        QCOMPARE(build(), first);
+    }
+
+    void theStandardLibraryServesDeviceCode() {
+        std::string source;
+        for (const char* header : {"algorithm", "array", "bit", "cmath", "cuda.h", "functional", "inttypes.h", "limits",
+                                   "numeric", "optional", "stdbool.h", "tuple", "type_traits", "utility"})
+            source += std::format("#include <{}>\n", header);
+        source +=
+            "using namespace std; static_assert(is_same_v<make_signed_t<uint32_t>, int> && CUDA_VERSION >= 13000);\n"
+            "__global__ void k(int* x, float* y) { const auto [a, b] = std::make_pair(std::max(4000, 321), 321);"
+            "x[0] = std::array<int, 1>{a + b}[0]; x[1] = numeric_limits<short>::max(); x[2] = min(abs(x[2]), 3);"
+            "*y = sqrt(*y) + std::sqrt(y[1]) + sqrtf(y[2]); }";
+        const std::string ptx = must(load("k.cu", source)).module->text;
+        QVERIFY(ptx.contains(", 4321;") && ptx.contains(", 32767;"));
+        for (const char* host : {"#include <iostream>\n", "int main() {}\n"})
+            FS_VERIFY_CONTAINS(errorOf(load("k.cu", host)), "--compiler nvcc");
+    }
+
     void blockLevelCubCompiles() {
         FS_VERIFY_CONTAINS(must(load("k.cu", "#include <cub/block/block_reduce.cuh>\n__global__ void k(int* x) { *x = "
                                              "cub::BlockReduce<int, 128>().Sum(x[threadIdx.x]); }"))
@@ -216,9 +242,30 @@ private Q_SLOTS:
 
     void tigAlgorithmCannotPoseAsTheChallenge() {
         project::Project project = tigProject();
-        project.sourceText = "\n#line 1 \"tests/data/tig/challenge.cu\"\n";
-        FS_VERIFY_CONTAINS(errorOf(project::loadProgram(project, sharedWorker())),
-                           "algorithm.cu:2: an algorithm may not use #line");
+        for (const std::string start :
+             {"#line", "#", "#/*\n*/line", "/**/#line", "%:line", "#\\\nli\\\nne", "\f#line"}) {
+            project.sourceText = "\n" + start + " 1 \"tests/data/tig/challenge.cu\"\n";
+            FS_VERIFY_CONTAINS(errorOf(project::loadProgram(project, sharedWorker())),
+                               "algorithm.cu:2: an algorithm may not use #line");
+        }
+        project.sourceText = "#define NAME <math.h>\n#include NAME\n";
+        FS_VERIFY_CONTAINS(errorOf(project::loadProgram(project, sharedWorker())), "must spell out");
+    }
+
+    void aTigAlgorithmsHeadersAreItsOwnCode() {
+        const QTemporaryDir folder;
+        const std::string header = folder.filePath("work.h").toStdString();
+        project::Project project = tigProject();
+        project.compile.includeFolders = {folder.path().toStdString()};
+        project.sourceText = "#include \"work.h\"\n__global__ void solve(uint* v) { *v = apply(Square(), *v); }";
+        must(writeFile(header, "// step #1\nstruct Square { __device__ uint operator()(uint x) { return x * x; } };"));
+        for (const bool nvcc : {false, true}) {
+            project.compile.usesNvcc = nvcc;
+            const std::string exempt = joined(must(project::loadProgram(project, sharedWorker())).exempt, " ");
+            QVERIFY2(exempt.contains("hidden_score") && !exempt.contains("apply"), exempt.c_str());
+        }
+        must(writeFile(header, "#line 9\n" + must(readFile(header))));
+        FS_VERIFY_CONTAINS(errorOf(project::loadProgram(project, sharedWorker())), "work.h:1: an algorithm may not");
     }
 };
 

@@ -45,11 +45,14 @@ private Q_SLOTS:
 
     void spreadsheetsSaveTheSameModel() {
         const std::string clean = must(parse("fallback\t3\nopcode\tfuel\nadd\t2\nld.global\t10\n")).fingerprint();
-        for (const char* saved : {"\xef\xbb\xbf"
-                                  "fallback,3\r\nopcode,fuel\r\nadd,2\r\nld.global,10\r\n",
-                                  "Fuel by opcode;;\nFallback;3;\n;;\n\"Note\";\"Fuel\";\"Opcode\"\n\"a; "
-                                  "b\";10,00;LD.Global\n;;\n;2.0; add \n",
-                                  "fallback = 3\ropcode  fuel\radd  2\rld.global  10"})
+        for (const char* saved :
+             {"\xef\xbb\xbf"
+              "fallback,3\r\nopcode,fuel\r\nadd,2\r\nld.global,10\r\n",
+              "Fuel by opcode;;\nFallback;3;\n;;\n\"Note\";\"Fuel\";\"Opcode\"\n\"a; "
+              "b\";10,00;LD.Global\n;;\n;2.0; add \n",
+              "Fallback prices for 19\" racks\nfallback,3\nopcode,fuel,note\nadd,2,\"was\nsub,5\"\nld.global,10\n",
+              "Match report, May\nfallback,3\nopcode,fuel\nadd,2 # cheap, \"really\"\nld.global,10\n",
+              "fallback = 3\ropcode  fuel\radd  2 # cheap\rld.global  10"})
             QCOMPARE(must(parse(saved)).fingerprint(), clean);
     }
 
@@ -63,6 +66,8 @@ private Q_SLOTS:
                                           {"opcode,fuel\nadd.*,1\n", ":2: 'add.*' is not an opcode"},
                                           {"add,5\nopcode,fuel\nsub,1\n", ":1: this price stands above"},
                                           {"opcode,fuel\nfallback,9\n", ":2: this setting stands below"},
+                                          {"fallbak,8\nopcode,fuel\nadd,1\n", ":1: 'fallbak' is not a setting"},
+                                          {"opcode,fuel,note\nadd,1,\"a\nb\"\nsub,x\n", ":4: 'x' is not a price"},
                                           {"opcode,fuel\nadd,1e13\n", "above the limit"},
                                           {"fuelscope-costs,2\nopcode,fuel\nadd,1\n", "newer Fuelscope"}})
             FS_VERIFY_CONTAINS(errorOf(parse(text)), error);

@@ -1,4 +1,5 @@
 #include "run/BufferFiles.h"
+#include "run/Guessing.h"
 #include "support/Files.h"
 #include "support/Fixtures.h"
 #include "support/Suite.h"
@@ -31,6 +32,8 @@ private Q_SLOTS:
                                           {"f32=1.5", "0000c03f"},
                                           {"f16=-2", "00c0"},
                                           {"{u8=1,u32=2,u16=3}", "010000000200000003000000"},
+                                          {"{u8=1, {u8=2,u16=3}, u8=4}", "0100020003000400"},
+                                          {"f32=1.5f", "0000c03f"},
                                           {"u16[3]=iota", "000001000200"},
                                           {"u8[2]=zeros", "0000"},
                                           {"u16[3]=fill:0x102", "020102010201"},
@@ -43,6 +46,9 @@ private Q_SLOTS:
     void badSpecsSayWhy() {
         for (const auto& [spec, error] : {std::pair{"7", "not an argument"},
                                           {"int=7", "not a type"},
+                                          {"{u8=1,{u8=2}", "braces"},
+                                          {"{u8=1}}", "braces"},
+                                          {"u8[]=@a.npz", "numpy.save"},
                                           {"u8=256", "fits u8"},
                                           {"u32=-1", "fits u32"},
                                           {"u32=1.5", "fits u32"},
@@ -66,6 +72,33 @@ private Q_SLOTS:
         FS_VERIFY_CONTAINS(errorOf(run::parseArgument("f16[2]=@" + path)), "NumPy type '<i2'");
     }
 
+    void buffersLoadFromCsv() {
+        const QTemporaryDir folder;
+        const std::string path = folder.filePath("a.csv").toStdString();
+        for (const std::string& text :
+             {run::encodeBuffer(run::ElementType::U8, "\7\11", path), std::string("7\n9"),
+              std::string("\xef\xbb\xbfRun 2;\r\n\"Index\";\"Value\"\r\n0;7\r\n;\r\n1;9\r\n")}) {
+            must(writeFile(path, text));
+            QCOMPARE(hexOf("u8[]=@" + path), "0709");
+        }
+        must(writeFile(path, "\n1,5\n"));
+        FS_VERIFY_CONTAINS(errorOf(run::parseArgument("f32[]=@" + path)), "a.csv:2: '1,5' is not a number");
+        QCOMPARE(run::mapFilePath("{u8[]=@a,u8=1,u8[]=@b}", [](const std::string& name) { return "d/" + name; }),
+                 "{u8[]=@d/a,u8=1,u8[]=@d/b}");
+    }
+
+    void launchBoundsHoldOnEveryDevice() {
+        const auto refusal = [](const std::string& bound, run::Extent block) {
+            const meter::Analysis analysis = analysisOf(replaced(kernelWith("ret;"), "out) {", "out) " + bound + " {"));
+            const auto job =
+                run::prepareRun(analysis, must(meter::instrument(analysis)), {.block = block, .arguments = {"u64=0"}});
+            return job ? "" : job.error().cause;
+        };
+        QCOMPARE(refusal(".maxntid 8, 8", {64}) + refusal(".reqntid 8, 2", {8, 2}), "");
+        FS_VERIFY_CONTAINS(refusal(".maxntid 8, 8", {65}), "launch bounds allow 64");
+        FS_VERIFY_CONTAINS(refusal(".reqntid 8, 2", {16}), "requires a block of 8,2");
+    }
+
     void argumentsAreGuessedAndChecked() {
         const project::Project project{"k.cu", "__global__ void scale(double* out, const short* in, float by, int n) { "
                                                "out[threadIdx.x] = in[threadIdx.x] * by + n; }"};
@@ -79,7 +112,7 @@ private Q_SLOTS:
             return run::prepareRun(analysis, must(meter::instrument(analysis)), launch);
         };
         QCOMPARE(must(prepare({.kernel = "scale", .arguments = guessed})).launch.kernel, "_Z5scalePdPKsfi");
-        FS_VERIFY_CONTAINS(errorOf(prepare({.kernel = "other"})), "Choose one of: _Z5scale");
+        FS_VERIFY_CONTAINS(errorOf(prepare({.kernel = "other"})), "Choose one of: scale(double*,");
         FS_VERIFY_CONTAINS(errorOf(prepare({})), "takes 4 arguments, not 0");
         FS_VERIFY_CONTAINS(errorOf(prepare({.arguments = {guessed[0], "u32=1", guessed[2], guessed[3]}})),
                            "argument 1: u32=1 passes 4 bytes");
@@ -93,3 +126,4 @@ FS_SUITE(LaunchTest);
 } // namespace fuelscope::test
 
 #include "LaunchTest.moc"
+#include "run/Guessing.h"

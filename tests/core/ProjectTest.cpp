@@ -77,6 +77,10 @@ private Q_SLOTS:
                            "meter/fuel_limit cannot be -1");
         FS_VERIFY_CONTAINS(errorOf(open(replaced(good, "1,", R"(1, "meter": {"fuellimit": 5},)"))),
                            "meter/fuellimit is not a setting");
+        QCOMPARE(must(open(replaced(good, "1,", R"(1, "meter": {"fuel_limit": 1e9},)"))).meter.fuelLimit,
+                 1'000'000'000);
+        FS_VERIFY_CONTAINS(errorOf(open(replaced(good, "1,", R"(1, "meter": {"fuel_limit": 5}, "meter": {},)"))),
+                           R"(the key "meter" twice)");
         FS_VERIFY_CONTAINS(errorOf(open(std::string(100'000, '[') + std::string(100'000, ']'))),
                            "not a Fuelscope project");
     }

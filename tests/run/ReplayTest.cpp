@@ -1,3 +1,4 @@
+#include "run/Guessing.h"
 #include "run/replay/Heap.h"
 #include "support/Files.h"
 #include "support/Running.h"
@@ -41,6 +42,22 @@ private Q_SLOTS:
                 QCOMPARE(result.printed, kernel.name == "prints" ? "-7|   ab|2.50|1099511627776|x|text  |100%\n" : "");
             }
         }
+    }
+
+    void aStructCanPointToBuffers() {
+        project::Project project{"k.cu", "struct View { const int* in; char add; float* out; };"
+                                         "struct Job { float4 by; View view; int count; };"
+                                         "__global__ void k(Job j) { if (threadIdx.x < j.count) "
+                                         "j.view.out[threadIdx.x] = j.view.in[threadIdx.x] * j.by.y + j.view.add; }"};
+        project.launch = {.block = {8},
+                          .arguments = {"{f32=0,f32=0.5,f32=0,f32=0,{s32[4]=iota,s8=10,f32[4]=zeros},s32=4}"}};
+        const run::RunResult result = must(runProject(project));
+        QCOMPARE(result.buffers.at(1).argument, 2);
+        QCOMPARE(run::formatSum(result.buffers[1].sum), "43");
+
+        const auto module = must(project::loadProgram(project, sharedWorker())).module;
+        project.launch.arguments = run::guessArguments(*module, module->functions[0], 8);
+        QCOMPARE(must(runProject(project)).buffers.size(), 2);
     }
 
     void freedMemoryJoinsItsNeighbours() {
@@ -165,3 +182,4 @@ FS_SUITE_ON_BOTH_DEVICES(ReplayTest);
 } // namespace fuelscope::test
 
 #include "ReplayTest.moc"
+#include "run/Guessing.h"

@@ -7,6 +7,7 @@
 #include "project/Project.h"
 #include "ptx/Parser.h"
 #include "run/BufferFiles.h"
+#include "run/Guessing.h"
 #include "run/replay/Replay.h"
 #include "support/Suite.h"
 #include "tune/Axes.h"
@@ -72,9 +73,10 @@ std::string readRecords(const std::string& bytes) {
 
 /// The small notations that people type, and the arrays that they name.
 std::string readArguments(const std::string& bytes) {
-    return (bytes.contains('@') ? "" : errorOf(run::parseArgument(bytes))) + errorOf(run::Extent::parse(bytes)) +
-           errorOf(tune::parseAxis(bytes)) +
-           (bytes.starts_with('\x93') ? errorOf(run::readNpy(asFile(bytes, "array.npy"), run::ElementType::U32)) : "");
+    return (bytes.contains('@') ? "" : errorOf(run::parseArgumentAndPointees(bytes))) +
+           errorOf(run::Extent::parse(bytes)) + errorOf(tune::parseAxis(bytes)) +
+           (bytes.starts_with('\x93') ? errorOf(run::readBuffer(asFile(bytes, "array.npy"), run::ElementType::U32))
+                                      : "");
 }
 
 } // namespace

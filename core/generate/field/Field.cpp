@@ -119,8 +119,8 @@ public:
                 ++which;
             }
         }
-        return {true,
-                std::format("Boost.Multiprecision agrees on {} of {}.", grouped(checked), counted(m_count, "pair"))};
+        return {true, std::format("Boost.Multiprecision agrees on each pair that was checked: {} of {}.",
+                                  grouped(checked), grouped(m_count))};
     }
 
 private:

@@ -121,6 +121,9 @@ private:
                 continue;
             const Memory memory = FS_TRY(m_gpu.allocate(argument.byteCount()));
             std::memcpy(m_parameters.back(), &memory.address, sizeof memory.address);
+            if (argument.pointer)
+                std::memcpy(&m_values[argument.pointer->argument][argument.pointer->offset], &memory.address,
+                            sizeof memory.address);
             if (argument.isReadBack())
                 m_buffers.emplace_back(memory, initialBytes(argument));
             else if (argument.fill != Fill::Unset)

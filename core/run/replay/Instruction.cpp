@@ -27,7 +27,7 @@ void Instruction::decode() {
 void Instruction::refuse(const std::string& what) const {
     throw ptx::SyntaxError{m_statement.span.begin,
                            std::format("the CPU cannot replay {}{}", what.empty() ? "" : what + " in ", m_spelling),
-                           "Run it on a GPU."};
+                           "If it is valid PTX, which compiling it to a cubin tells, run it on a GPU."};
 }
 
 void Instruction::warn(std::string_view why) const {

@@ -44,6 +44,8 @@ Result<void> Machine::prepare() {
         room -= argument.byteCount();
         const Word address = m_image.allocate(initialBytes(argument));
         m_parameters.emplace_back(reinterpret_cast<const char*>(&address), sizeof address);
+        if (argument.pointer)
+            std::memcpy(&m_parameters[argument.pointer->argument][argument.pointer->offset], &address, sizeof address);
         if (argument.isReadBack())
             m_readBack.push_back(address >> offsetBits);
     }

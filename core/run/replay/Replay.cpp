@@ -5,6 +5,8 @@
 
 #include <QThread>
 
+#include <format>
+
 namespace fuelscope::run::replay {
 namespace {
 
@@ -60,8 +62,8 @@ Result<RunResult> runOnCpu(const RunJob& job) {
             return result;
         }
         if (alone.fuel != result.fuel)
-            result.caveats.push_back("Without the probes, and by the definitions, its fuel is " + grouped(*alone.fuel) +
-                                     ".");
+            result.caveats.push_back(std::format("Without the probes, and by the cost model {}, its fuel is {}.",
+                                                 job.meter.costs, grouped(*alone.fuel)));
         plain = original->takeBuffers();
     }
     recordBuffers(result, job, machine->takeBuffers(), std::move(plain));

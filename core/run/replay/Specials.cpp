@@ -41,6 +41,9 @@ constexpr std::size_t blockAt = 5;
 std::optional<Slot> specialRegister(std::string_view name) {
     if (name == "%clock64" || name == "%globaltimer" || name == "%globaltimer_lo")
         return clockRegister;
+    // The address of a cooperative launch's workspace, which no other launch has.
+    if (name == "%envreg1" || name == "%envreg2")
+        return Slot();
     const auto* found = std::ranges::find(specialNames.begin() + 1, specialNames.end(), name);
     return found == specialNames.end() ? std::nullopt
                                        : std::optional(Slot(Bank::Special, found - specialNames.begin()));
