@@ -69,7 +69,7 @@
       <itemData name="String" defStyleNum="dsString"/>
       <itemData name="Number" defStyleNum="dsDecVal"/>
       <itemData name="Guard" defStyleNum="dsSpecialString"/>
-      <itemData name="Label" defStyleNum="dsFunction"/>
+      <itemData name="Label" defStyleNum="dsExtension" bold="0"/>
       <itemData name="Special" defStyleNum="dsBuiltIn"/>
       <itemData name="Register" defStyleNum="dsNormal"/>
       <itemData name="Type" defStyleNum="dsDataType"/>

@@ -23,7 +23,7 @@
       <itemData name="Instruction" defStyleNum="dsKeyword"/>
       <itemData name="Number" defStyleNum="dsDecVal"/>
       <itemData name="Guard" defStyleNum="dsSpecialString"/>
-      <itemData name="Label" defStyleNum="dsFunction"/>
+      <itemData name="Label" defStyleNum="dsExtension" bold="0"/>
       <itemData name="Qualifier" defStyleNum="dsAttribute"/>
     </itemDatas>
   </highlighting>

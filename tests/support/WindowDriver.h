@@ -3,6 +3,7 @@
 #include "gui/window/MainWindow.h"
 #include "support/Suite.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QComboBox>
 #include <QLabel>
@@ -67,6 +68,13 @@ public:
             return widget->accessibleName() == name || widget->objectName() == name;
         });
         QVERIFY2(found != all.end(), qPrintable(name));
+        return **found;
+    }
+
+    QAction& action(const QString& text) const {
+        const QList<QAction*> all = findChildren<QAction*>();
+        const auto found = std::ranges::find(all, text, &QAction::text);
+        QVERIFY2(found != all.end(), qPrintable(text));
         return **found;
     }
 

@@ -25,9 +25,44 @@ private Q_SLOTS:
         QCOMPARE(window.column("Audit", "Found"), "add.u32 %fs_fuel, %fs_fuel, 2;");
         window.clickCell("Audit", 0, 0);
         QCOMPARE(window.session.selection().block, 3);
+        QCOMPARE(window.named<QComboBox>("Costs").currentText(), "count");
+        window.press("Return");
+        QCOMPARE(window.workspace().ptx().selectedText().simplified().left(30), "add.u32 %fs_fuel, %fs_fuel, 2;");
+        window.press("Ctrl+7");
 
         must(writeFile(path.toStdString(), honest));
         WindowDriver::waitUntil([&] { return window.named<QLabel>("auditHeadline").text().startsWith("Passed"); });
+    }
+
+    void exportsEndWithTheBuildThatTheyNeed() {
+        const QTemporaryDir folder;
+        const std::string path = folder.filePath("k.ptx").toStdString();
+        must(writeFile(path, must(readFile(dataPath("valid/01_several_ret.ptx")))));
+        WindowDriver window;
+        window.load(QString::fromStdString(path));
+        window.press("Ctrl+R");
+        window.settle();
+        QVERIFY(window.action("Receipt of the last run…").isEnabled());
+        must(writeFile(path, "broken"));
+        QTRY_VERIFY(window.session.error());
+        for (const char* name : {"Report as HTML…", "Recovered original…", "Manifest…", "Receipt of the last run…"})
+            QVERIFY(!window.action(name).isEnabled());
+    }
+
+    void anUnmeteredFunctionCanBeAllowed() {
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("skipped.ptx");
+        const std::string ptx = ".version 8.0\n.target sm_80\n.address_size 64\n"
+                                ".entry a()\n{\nret;\n}\n.entry b()\n{\nret;\n}\n";
+        must(writeFile(path.toStdString(), must(meter::instrument(analysisOf(ptx, {.skip = {"b"}}))).text));
+        WindowDriver window;
+        window.load(path);
+        window.press("Ctrl+7");
+        window.settle();
+        window.clickCell("Audit", 0, 0);
+        window.action("Allow as skipped").trigger();
+        window.settle();
+        QVERIFY(window.named<QLabel>("auditHeadline").text().startsWith("Passed"));
     }
 
     void theScriptsChargesStandBesideItsTable() {

@@ -104,6 +104,60 @@ private Q_SLOTS:
         QVERIFY(editor().toPlainText().contains("mine"));
     }
 
+    void keptEditsStayUnsavedAfterAnUndo() {
+        load(m_source);
+        typeOnLine(1, " ");
+        must(writeFile(path(), "// theirs\n" + m_source));
+        QTRY_VERIFY(m_window->document.hasConflict());
+        m_window->document.keepEdits();
+        editor().undo();
+        QVERIFY(m_window->isWindowModified());
+    }
+
+    void savingAProjectAsksBeforeItOverwritesTheSource() {
+        load(m_source);
+        typeOnLine(1, " ");
+        must(writeFile(path(), "// theirs\n"));
+        QTRY_VERIFY(m_window->document.hasConflict());
+        saveAs("work");
+        answer(QMessageBox::Cancel);
+        QVERIFY(!m_window->files().saveProjectAs());
+        QCOMPARE(must(readFile(path())), "// theirs\n");
+    }
+
+    void aProjectThatChangesOutsideIsNeitherIgnoredNorOverwritten() {
+        load(m_source);
+        const std::string file = path("work.fuelscope");
+        m_window->type("Grid", "77");
+        saveAs("work");
+        m_window->press("Ctrl+Shift+S");
+        QCOMPARE(must(project::openProject(file)).launch.grid.x, 77);
+
+        typeOnLine(1, "/*mine*/");
+        const std::string theirs = replaced(must(readFile(file)), "77", "78");
+        must(writeFile(file, theirs));
+        QTRY_VERIFY(m_window->document.hasConflict());
+        answer(QMessageBox::Cancel);
+        m_window->press("Ctrl+S");
+        QCOMPARE(must(readFile(file)), theirs);
+        m_window->document.reload();
+        QCOMPARE(m_window->named<QLineEdit>("Grid").text(), "78");
+        QVERIFY(editor().toPlainText().startsWith("/*mine*/"));
+        QVERIFY(m_window->isWindowModified());
+
+        must(writeFile(file, "{"));
+        QTRY_VERIFY(m_window->document.conflict().contains("cannot be read"));
+    }
+
+    void anExportWaitsForTheEditBeforeIt() {
+        load(m_source);
+        typeOnLine(3, "x[5] = __brev(x[6]);");
+        saveAs("out.ptx");
+        m_window->press("Ctrl+E");
+        QTRY_VERIFY(readFile(path("out.ptx")));
+        FS_VERIFY_CONTAINS(must(readFile(path("out.ptx"))), "brev");
+    }
+
     void closingAndReloadingAskFirst() {
         load(m_source);
         typeOnLine(1, "/*mine*/");

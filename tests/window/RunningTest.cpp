@@ -40,6 +40,9 @@ private Q_SLOTS:
         window.type("Grid", "2");
         FS_VERIFY_CONTAINS(run(window), "Replayed on the CPU");
         QVERIFY(window.named<QLabel>("Replay").text().endsWith("not a GPU time"));
+        window.type("Grid", "3");
+        window.press("Tab");
+        QVERIFY(window.named<QLabel>("runDetail").text().startsWith("The launch has changed"));
     }
 
     /// On a GPU if there is one.

@@ -43,6 +43,20 @@ private Q_SLOTS:
         QCOMPARE(must(project::openProject(folder.filePath("mq.fuelscope").toStdString())), window.session.project());
     }
 
+    void aGeneratorOpensOnItsKernelAndKeepsThePlace() {
+        WindowDriver window;
+        window.load("progpow");
+        const gui::SnapshotPointer first = window.session.snapshot();
+        const std::uint32_t kernel = window.session.selection().function;
+        QCOMPARE(first->module().functions[kernel].name, first->program.generated->launch().kernel);
+        window.workspace().editor().goToLine(40);
+        const gui::BlockId selected = window.session.selection();
+        window.named<QSlider>("unroll").setValue(window.named<QSlider>("unroll").value() + 1);
+        window.settle();
+        QCOMPARE(window.workspace().editor().textCursor().blockNumber() + 1, 40);
+        QCOMPARE(window.session.selection().function, selected.function);
+    }
+
     void aClickOnAPointLoadsItsConfiguration() {
         WindowDriver window;
         const QAbstractItemModelTester tester(window.named<QTableView>("Sweep").model());
@@ -58,6 +72,15 @@ private Q_SLOTS:
                           window.findChild<gui::SweepPlots*>()->pointOf(plot, 2).value());
         QCOMPARE(window.session.project().compile.defines, std::vector<std::string>{"STEP=4"});
         QCOMPARE(window.named<QLineEdit>("Grid").text() + ' ' + window.named<QLineEdit>("Block").text(), "2 64");
+
+        const QLabel& summary = window.named<QLabel>("sweepSummary");
+        window.settle();
+        QVERIFY(!summary.text().contains("Out of date"));
+        sweep(window, "ST-EP=1,2");
+        FS_VERIFY_CONTAINS(summary.text().toStdString(), "cannot be varied");
+        QCOMPARE(window.column("Sweep", "STEP"), "2 3 4 5");
+        window.choose("Costs", "count");
+        QVERIFY(summary.text().startsWith("Out of date"));
     }
 
     void cancelKeepsTheRows() {

@@ -6,7 +6,7 @@
 #include "project/Records.h"
 #include "support/Files.h"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QLabel>
 #include <QMenu>
 #include <QToolBar>
@@ -44,6 +44,12 @@ AuditPage::AuditPage(Session& session, Runner& runner, const Appearance& appeara
     QToolButton* exports = menuButton(tr("Export"));
     addExports(*exports->menu());
     tools->addWidget(exports);
+    m_allow = tools->addAction(tr("Allow as skipped"), this, [this] {
+        m_session.edit([this](project::Project& project) { project.meter.skip.push_back(m_unmetered); });
+    });
+    m_allow->setToolTip(tr("Accept that this function has no probes. Tick it in Functions to take that back."));
+    m_allow->setVisible(false);
+    makeTabbable(*tools);
 
     QFont bold = font();
     bold.setBold(true);
@@ -63,11 +69,19 @@ AuditPage::AuditPage(Session& session, Runner& runner, const Appearance& appeara
 
     connect(&session, &Session::opened, this, [this] { m_pinned.clear(); });
     connect(&session, &Session::built, this, &AuditPage::refresh);
-    connect(m_table, &TablePanel::picked, this, [this](std::size_t row) {
-        if (m_lines[row] != 0)
-            m_session.jumpTo(m_lines[row]);
+    connect(m_table, &TablePanel::picked, this, &AuditPage::pick);
+    connect(m_table, &TablePanel::activated, this, [this](std::size_t row) {
+        pick(row);
+        Q_EMIT activated(m_showsProblems ? m_verdict->problems[row].line : 0);
     });
-    connect(m_table, &TablePanel::activated, this, &AuditPage::activated);
+}
+
+void AuditPage::pick(std::size_t row) {
+    if (m_lines[row] != 0)
+        m_session.jumpTo(m_lines[row]);
+    const bool lacksProbes = m_showsProblems && m_verdict->problems[row].kind == "unmetered-function";
+    m_unmetered = lacksProbes ? m_verdict->functionNameOf(m_verdict->problems[row]) : "";
+    m_allow->setVisible(lacksProbes);
 }
 
 void AuditPage::addExports(QMenu& menu) {
@@ -79,7 +93,7 @@ void AuditPage::addExports(QMenu& menu) {
         exportFile(this, tr("Export the original"), "original.ptx",
                    [file = m_session.snapshot()->program.given] { return file->recoveredText(); });
     });
-    menu.addAction(tr("Manifest…"), this, [this] {
+    QAction* manifest = menu.addAction(tr("Manifest…"), this, [this] {
         exportFile(this, tr("Export the manifest"), "manifest.json",
                    [snapshot = m_session.snapshot(), project = m_session.project()] {
                        return project::recordBuild(project, snapshot->program, snapshot->analysis)
@@ -97,11 +111,20 @@ void AuditPage::addExports(QMenu& menu) {
         if (const QString path = askWhereToSave(this, tr("Export the receipt"), "receipt.json"); !path.isEmpty())
             writeInBackground(this, path, [record, path] { return record(path.toStdString()); });
     });
-    connect(&menu, &QMenu::aboutToShow, this, [=, this] {
-        report->setEnabled(m_verdict != nullptr);
-        original->setEnabled(m_session.snapshot()->program.given != nullptr);
-        receipt->setEnabled(m_runner.outcome() && *m_runner.outcome());
-    });
+    // At once, since a build can end while the menu is open.
+    const auto enable = [=, this] {
+        const SnapshotPointer built = m_session.isBuilding() ? nullptr : m_session.snapshot();
+        const auto& outcome = m_runner.outcome();
+        report->setEnabled(built && m_verdict);
+        original->setEnabled(built && built->program.given);
+        manifest->setEnabled(built != nullptr);
+        receipt->setEnabled(built && !built->program.given && outcome && *outcome &&
+                            (**outcome)->status == run::Status::Ok);
+    };
+    connect(&m_session, &Session::buildingChanged, this, enable);
+    connect(&m_runner, &Runner::changed, this, enable);
+    connect(this, &AuditPage::busyChanged, this, enable);
+    enable();
 }
 
 void AuditPage::present(const QString& headline, std::optional<bool> good, const QString& detail, Table table) {
@@ -110,6 +133,8 @@ void AuditPage::present(const QString& headline, std::optional<bool> good, const
         colours.setColor(QPalette::WindowText, *good ? m_appearance.good() : m_appearance.bad());
     m_headline->setPalette(colours);
     m_headline->setText(headline);
+    m_showsProblems = false;
+    m_allow->setVisible(false);
     m_detail->setText(detail);
     m_table->setVisible(table.rowCount > 0);
     m_table->setCurrentRow(std::nullopt);
@@ -143,6 +168,7 @@ void AuditPage::showEvent(QShowEvent* /*event*/) {
 void AuditPage::refresh() {
     cancel();
     m_verdict.reset();
+    m_showsProblems = false;
     m_stale = !isVisible() || !m_session.snapshot();
     if (m_stale)
         return;
@@ -180,7 +206,8 @@ void AuditPage::showVerdict(const std::shared_ptr<const audit::Verdict>& verdict
     };
     present(toQt(verdict->summary()), verdict->passed(), facts,
             {verdict->problems.size(),
-             {numberColumn(tr("Line"), 4, [verdict](std::size_t row) { return verdict->problems[row].line; }),
+             {numberColumn(tr("Line"), digitsFor(file.metered->lines.count()),
+                           [verdict](std::size_t row) { return verdict->problems[row].line; }),
               textColumn(tr("Function"), 9,
                          [verdict](std::size_t row) {
                              return toQt(demangled(verdict->functionNameOf(verdict->problems[row])));
@@ -189,11 +216,12 @@ void AuditPage::showVerdict(const std::shared_ptr<const audit::Verdict>& verdict
               textColumn(tr("Kind"), 17, cell(&audit::Problem::kind)),
               textColumn(tr("Expected"), 0, cell(&audit::Problem::expected)),
               textColumn(tr("Found"), 0, cell(&audit::Problem::found))}});
+    m_showsProblems = true;
 }
 
 void AuditPage::pin() {
-    const QString path = QFileDialog::getOpenFileName(
-        this, tr("Verify against"), {}, tr("Originals and manifests (*.ptx *.cu *.ll *.bc *.fuelscope *.json)"));
+    const QString path = askWhatToOpen(this, tr("Verify against"),
+                                       tr("Originals and manifests (*.ptx *.cu *.ll *.bc *.fuelscope *.json)"));
     if (path.isEmpty())
         return;
     m_pinned = path;
@@ -201,8 +229,8 @@ void AuditPage::pin() {
 }
 
 void AuditPage::compare() {
-    const QString path = QFileDialog::getOpenFileName(
-        this, tr("Compare with"), {}, tr("Builds and manifests (*.ptx *.cu *.ll *.bc *.fuelscope *.json)"));
+    const QString path =
+        askWhatToOpen(this, tr("Compare with"), tr("Builds and manifests (*.ptx *.cu *.ll *.bc *.fuelscope *.json)"));
     if (path.isEmpty() || !m_session.snapshot())
         return;
     perform(
@@ -255,8 +283,7 @@ void AuditPage::showDiff(const audit::Diff& diff, const QString& other) {
 }
 
 void AuditPage::checkReceipt() {
-    const QString path =
-        QFileDialog::getOpenFileName(this, tr("Run a receipt's kernel again"), {}, tr("Receipts (*.json)"));
+    const QString path = askWhatToOpen(this, tr("Run a receipt's kernel again"), tr("Receipts (*.json)"));
     if (path.isEmpty())
         return;
     perform(

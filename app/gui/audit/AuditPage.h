@@ -20,8 +20,8 @@ public:
 
 Q_SIGNALS:
     void busyChanged();
-    /// The user wants to see a problem in the PTX.
-    void activated();
+    /// The user wants to see a row's place in the PTX. The line is of the metered file, or 0.
+    void activated(std::uint32_t line);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -37,6 +37,7 @@ private:
     void pin();
     void compare();
     void checkReceipt();
+    void pick(std::size_t row);
     void addExports(QMenu& menu);
 
     Session& m_session;
@@ -46,9 +47,12 @@ private:
     QLabel* m_detail;
     TablePanel* m_table;
     QAction* m_pin = nullptr;
+    QAction* m_allow = nullptr;
     QString m_pinned; ///< A manifest, an original or a project.
     std::shared_ptr<const audit::Verdict> m_verdict;
     std::vector<std::uint32_t> m_lines; ///< Of the original, for each row.
+    bool m_showsProblems = false;
+    std::string m_unmetered; ///< The function that the picked problem is about, if it has no probes.
     bool m_stale = true;
     worker::Worker m_worker;
     LatestJob m_job;

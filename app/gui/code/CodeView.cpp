@@ -83,6 +83,13 @@ void CodeView::reveal(Position position) {
     scrollToCaret();
 }
 
+void CodeView::selectRow(int row, int pane) {
+    m_pane = pane;
+    reveal({std::min(row, m_text->rowCount() - 1)});
+    m_anchor.column = static_cast<int>(m_text->shown(m_caret.row, pane).size());
+    viewport()->update();
+}
+
 void CodeView::scrollToCaret() {
     const int visible = m_folding.visibleIndexOf(m_caret.row);
     verticalScrollBar()->setValue(std::clamp(verticalScrollBar()->value(), visible - rowsOnScreen() + 1, visible));

@@ -36,6 +36,8 @@ public:
     Position caret() const { return m_caret; }
     /// Moves the caret there, opens its fold, and scrolls if it is off screen.
     void reveal(Position position);
+    /// Reveals it too.
+    void selectRow(int row, int pane);
     /// The middle of a character, in the viewport.
     QPoint pointOf(Position position, int pane) const;
 

@@ -7,6 +7,7 @@
 #include <QFileInfo>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QTextBlock>
 #include <QToolTip>
 
@@ -35,6 +36,15 @@ SourceEditor::SourceEditor(Session& session, Document& document, const Appearanc
             project.sourceText ? std::ssize(*project.sourceText) : QFileInfo(toQt(project.sourcePath)).size();
         m_highlighter.setDefinition(size > largestHighlighted ? KSyntaxHighlighting::Definition()
                                                               : m_appearance.syntax(isCuda ? "CUDA C++" : "LLVM"));
+    });
+    connect(&document, &Document::replacingText, this, [this] {
+        m_following = true;
+        m_placeBeforeReplacing = {cursorLine(), verticalScrollBar()->value()};
+    });
+    connect(&document, &Document::replacedText, this, [this] {
+        goToLine(m_placeBeforeReplacing.first);
+        verticalScrollBar()->setValue(m_placeBeforeReplacing.second);
+        m_following = false;
     });
     connect(&session, &Session::built, this, &SourceEditor::collectMessages);
     for (const auto signal : {&Session::built, &Session::sourceMapChanged, &Session::profileChanged})

@@ -58,6 +58,7 @@ private:
     std::map<std::uint32_t, LineCost> m_costs;
     std::map<std::uint32_t, Message> m_messages;
     double m_mostSpent = 0;
+    std::pair<std::uint32_t, int> m_placeBeforeReplacing; ///< The cursor's line, and the scroll.
     bool m_following = false;
 };
 

@@ -29,6 +29,7 @@ GraphPage::GraphPage(Session& session, const Appearance& appearance)
     legend->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     legend->setIndent(6);
     tools->addWidget(legend);
+    makeTabbable(*tools);
     m_status->setMargin(4);
 
     auto* layout = new QVBoxLayout(this);

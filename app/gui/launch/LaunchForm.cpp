@@ -1,6 +1,7 @@
 #include "gui/launch/LaunchForm.h"
 
 #include "gui/state/Wording.h"
+#include "run/Guessing.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -58,12 +59,13 @@ LaunchForm::LaunchForm(Session& session, Runner& runner)
             return {};
         });
     addField(
-        tr("Fuel limit"), tr("none, or like 1e9"),
+        tr("Fuel limit"), {},
         [](const Project& p) { return p.meter.fuelLimit ? std::to_string(*p.meter.fuelLimit) : ""; },
         [](Project& p, const std::string& text) -> Result<void> {
             p.meter.fuelLimit = text.empty() ? std::nullopt : std::optional(FS_TRY(project::parseFuelLimit(text)));
             return {};
         });
+    m_fuelLimit = m_fields.back().edit;
     addField(
         tr("Time limit, s"), {},
         [](const Project& p) { return std::format("{}", p.launch.timeLimit.count() / 1000.0); },
@@ -172,7 +174,18 @@ void LaunchForm::showProject() {
     // A generator supplies the kernel, the grid, the block and the shared memory.
     for (int row = 1; row <= 4; ++row)
         m_form->setRowVisible(row, m_session.project().generator.empty());
-    m_profile->setChecked(m_session.project().meter.profile);
+    showMeter();
+}
+
+/// A metered file has these built in.
+void LaunchForm::showMeter() {
+    const SnapshotPointer snapshot = m_session.snapshot();
+    const bool given = snapshot && snapshot->program.given;
+    const auto ownLimit = given ? project::settingsFor(snapshot->program, {}).fuelLimit : std::nullopt;
+    m_fuelLimit->setPlaceholderText(ownLimit ? tr("the file's: %1").arg(numberText(*ownLimit))
+                                             : tr("none, or like 1e9"));
+    m_profile->setChecked(m_session.meterSettings().profile);
+    m_profile->setEnabled(!given);
 }
 
 void LaunchForm::showKernels() {
@@ -183,6 +196,7 @@ void LaunchForm::showKernels() {
             m_kernel->addItem(toQt(snapshot->functionNames[index]).left(120), toQt(function.name));
     setEnabled(m_kernel->count() > 0);
     showGlobals();
+    showMeter();
     if (m_kernel->count() == 0 || snapshot->program.generated)
         return showArguments(nullptr);
     const auto named = project::kernelOf(snapshot->program, snapshot->analysis, m_session.project().launch);

@@ -32,6 +32,7 @@ private:
     Result<void> commitField(const Field& field);
     void showDevices();
     void showProject();
+    void showMeter();
     void showGlobals();
     void showKernels();
     void chooseKernel(const std::string& name);
@@ -44,6 +45,7 @@ private:
     QComboBox* m_device;
     QComboBox* m_kernel;
     QCheckBox* m_profile;
+    QLineEdit* m_fuelLimit = nullptr;
     std::vector<Field> m_fields;
     std::map<std::string, std::vector<std::string>> m_argumentsByKernel;
 };

@@ -45,7 +45,8 @@ RunPanel::RunPanel(Session& session, Runner& runner, const Appearance& appearanc
     connect(m_buffers, &QPushButton::clicked, this, &RunPanel::buffersRequested);
     connect(&runner, &Runner::changed, this, &RunPanel::showState);
     connect(&runner, &Runner::devicesChanged, this, &RunPanel::showState);
-    connect(&session, &Session::built, this, &RunPanel::showState);
+    for (const auto signal : {&Session::built, &Session::projectChanged})
+        connect(&session, signal, this, &RunPanel::showState);
     connect(&appearance, &Appearance::changed, this, &RunPanel::showState);
     showState();
 }
@@ -79,6 +80,8 @@ void RunPanel::showState() {
 
     if (m_runner.isRunning())
         showVerdict(tr("Running…"), {}, {});
+    else if (outcome && *outcome && m_runner.lastLaunch() != m_session.project().launch)
+        showVerdict({}, tr("The launch has changed since the last run, which is kept in the history."), {});
     else if (outcome && *outcome)
         showResult(***outcome);
     else if (outcome && outcome->error().kind == ErrorKind::Cancelled)
@@ -133,7 +136,7 @@ void RunPanel::showFigures(const run::RunResult& result) {
         label->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
         m_figures->addRow(name, label);
     };
-    const auto limit = m_session.project().meter.fuelLimit;
+    const auto limit = m_session.meterSettings().fuelLimit;
     add(tr("Fuel"), numberText(*result.fuel));
     if (limit && *limit > 0)
         add(tr("Of the limit"), percentText(static_cast<double>(*result.fuel) / static_cast<double>(*limit)));

@@ -48,6 +48,14 @@ Table historyTable(const std::vector<Runner::Record>& history) {
 
 using Comparison = std::vector<std::array<QString, 4>>;
 
+/// Descriptions are too long for their cells, and mostly alike.
+QString distinctParts(const Runner::Record& own, const Runner::Record& other) {
+    QStringList parts = own.description.split("  ");
+    for (const QString& part : other.description.split("  "))
+        parts.removeOne(part);
+    return parts.isEmpty() ? own.description : parts.join("  ");
+}
+
 Comparison compareRecords(const Runner::Record& own, const Runner::Record& other) {
     Comparison rows;
     const auto add = [&](const QString& what, const QString& mine, const QString& its, const QString& change = {}) {
@@ -61,7 +69,7 @@ Comparison compareRecords(const Runner::Record& own, const Runner::Record& other
     };
     const run::RunResult& a = *own.result;
     const run::RunResult& b = *other.result;
-    add(RunsPage::tr("What"), own.description, other.description);
+    add(RunsPage::tr("What"), distinctParts(own, other), distinctParts(other, own));
     add(RunsPage::tr("PTX SHA-256"), own.ptxSha256, other.ptxSha256);
     add(RunsPage::tr("Device"), toQt(a.device), toQt(b.device));
     add(RunsPage::tr("Result"), outcomeText(a), outcomeText(b));

@@ -14,7 +14,7 @@
 namespace fuelscope::gui {
 namespace {
 
-/// Fusion, but numbers do not touch the next column's text, and an empty check box shows on a dark window.
+/// Fusion, but numbers do not touch the next column's text, and check boxes and docks' buttons show on a dark window.
 class RoomyStyle : public QProxyStyle {
 public:
     RoomyStyle() : QProxyStyle("Fusion") {}
@@ -23,6 +23,18 @@ public:
         return metric == PM_FocusFrameHMargin || metric == PM_HeaderMargin
                    ? 5
                    : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
+    QIcon standardIcon(StandardPixmap which, const QStyleOption* option, const QWidget* widget) const override {
+        QIcon icon = QProxyStyle::standardIcon(which, option, widget);
+        if (which != SP_TitleBarCloseButton && which != SP_TitleBarNormalButton)
+            return icon;
+        QPixmap glyph = icon.pixmap(32);
+        QPainter painter(&glyph);
+        painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+        painter.fillRect(glyph.rect(), QColor(0x7d858e));
+        painter.end();
+        return glyph;
     }
 
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,

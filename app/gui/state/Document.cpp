@@ -1,7 +1,7 @@
 #include "gui/state/Document.h"
 
+#include "gui/state/Wording.h"
 #include "support/Files.h"
-#include "support/QtText.h"
 
 #include <QDir>
 #include <QPlainTextDocumentLayout>
@@ -36,9 +36,9 @@ Document::Document(Session& session) : m_session(session) {
 void Document::open(project::Project project, const QString& projectPath) {
     m_projectPath = projectPath;
     m_sourceHasFile = !project.sourceText && project.generator.empty();
-    m_conflict = false;
+    m_sourceConflict = m_projectConflict = false;
     m_savedProject = project;
-    m_projectOnDisk = project::openProject(projectPath.toStdString()).value_or(project);
+    m_projectOnDisk = project::openProject(projectPath.toStdString());
     m_session.open(std::move(project));
     m_text.setPlainText(readText().value_or(QString()));
     m_text.setModified(false);
@@ -73,9 +73,25 @@ std::optional<QString> Document::readText() {
 void Document::showGenerated() {
     if (!m_session.snapshot() || !m_session.snapshot()->program.generated)
         return;
-    if (const std::string& source = m_session.snapshot()->program.generatedSource; source != editedText())
-        m_text.setPlainText(toQt(source));
+    replaceText(toQt(m_session.snapshot()->program.generatedSource));
+    m_text.clearUndoRedoStacks();
     m_text.setModified(false);
+}
+
+void Document::replaceText(const QString& text) {
+    if (text.toStdString() == editedText())
+        return;
+    Q_EMIT replacingText();
+    QTextCursor everything(&m_text);
+    everything.select(QTextCursor::Document);
+    everything.insertText(text);
+    Q_EMIT replacedText();
+}
+
+/// So that no number of undos leads back to a text that counts as saved.
+void Document::markUnsaved() {
+    m_text.setModified(false);
+    m_text.setModified(m_whyReadOnly.isEmpty());
 }
 
 /// toPlainText would turn no-break spaces into plain ones.
@@ -88,8 +104,19 @@ std::string Document::editedText() const {
 
 bool Document::hasUnsavedWork() const {
     project::Project current = m_session.project();
-    current.sourceText = m_savedProject.sourceText;
+    if (m_savedProject)
+        current.sourceText = m_savedProject->sourceText;
     return m_text.isModified() || (!m_projectPath.isEmpty() && current != m_savedProject);
+}
+
+QString Document::conflict() const {
+    if (m_projectConflict && !m_projectOnDisk)
+        return tr("The project changed on disk, and cannot be read: %1").arg(errorText(m_projectOnDisk.error()));
+    if (m_projectConflict)
+        return tr("The project changed on disk while you had unsaved changes. Loading it discards those that it would "
+                  "have stored.");
+    return m_sourceConflict ? tr("The source changed on disk while you had unsaved edits. Loading it can be undone.")
+                            : QString();
 }
 
 void Document::flushEdits() {
@@ -99,25 +126,44 @@ void Document::flushEdits() {
 }
 
 void Document::reload() {
+    m_projectConflict ? reloadProject() : reloadSource();
+}
+
+void Document::reloadSource() {
     if (m_sourceHasFile) {
         if (const std::optional<QString> text = readText()) {
-            if (text->toStdString() != editedText()) {
-                QTextCursor everything(&m_text);
-                everything.select(QTextCursor::Document);
-                everything.insertText(*text);
-            }
+            replaceText(*text);
             m_text.setModified(false);
             m_session.edit([](project::Project& project) { project.sourceText.reset(); });
         }
         watch();
     }
-    m_conflict = false;
+    m_sourceConflict = false;
     m_session.rebuild();
     Q_EMIT changed();
 }
 
+/// Unsaved edits to a source file of its own are not the project's to discard.
+void Document::reloadProject() {
+    if (!m_projectOnDisk)
+        return;
+    const bool keepsText = m_sourceHasFile && m_text.isModified() && !m_projectOnDisk->sourceText &&
+                           m_projectOnDisk->sourcePath == m_session.project().sourcePath;
+    const bool sourceConflict = m_sourceConflict;
+    const QString edited = toQt(editedText());
+    open(*m_projectOnDisk, m_projectPath);
+    if (!keepsText)
+        return;
+    replaceText(edited);
+    m_sourceConflict = sourceConflict;
+    Q_EMIT changed();
+}
+
 void Document::keepEdits() {
-    m_conflict = false;
+    if (std::exchange(m_projectConflict, false))
+        m_savedProject.reset();
+    else
+        m_sourceConflict = false;
     Q_EMIT changed();
 }
 
@@ -128,7 +174,7 @@ Result<void> Document::saveSource(const QString& path) {
     FS_TRY(writeFile(path.toStdString(), bytes));
     m_onDisk = bytes;
     m_sourceHasFile = true;
-    m_conflict = false;
+    m_sourceConflict = false;
     flushEdits();
     m_session.edit([&](project::Project& project) { project.sourcePath = path.toStdString(); });
     m_text.setModified(false);
@@ -153,6 +199,7 @@ Result<void> Document::saveProject(const QString& path) {
     m_savedProject = std::move(saved);
     m_projectOnDisk = FS_TRY(project::openProject(path.toStdString()));
     m_projectPath = path;
+    m_projectConflict = false;
     m_text.setModified(false);
     watch();
     Q_EMIT changed();
@@ -172,25 +219,39 @@ void Document::watch() {
 }
 
 void Document::onDiskChange() {
-    if (!m_projectPath.isEmpty() && !hasUnsavedWork()) {
-        if (auto stored = project::openProject(m_projectPath.toStdString()); stored && *stored != m_projectOnDisk) {
-            return open(*std::move(stored), m_projectPath);
-        }
-    }
     const QFileInfo source(toQt(m_session.project().sourcePath));
-    if (!m_sourceHasFile || source.lastModified() == m_sourceModified)
-        return;
+    if (m_sourceHasFile && source.lastModified() != m_sourceModified)
+        onSourceChange(source);
+    if (!m_projectPath.isEmpty())
+        onProjectChange();
+}
+
+void Document::onSourceChange(const QFileInfo& source) {
     watch();
     if (!source.exists()) {
         // The text here is now the only copy.
-        m_text.setModified(m_whyReadOnly.isEmpty());
+        markUnsaved();
         flushEdits();
     } else if (!m_text.isModified()) {
-        reload();
+        reloadSource();
     } else if (readFile(source.filePath().toStdString(), largestEditedFile) != m_onDisk) {
-        m_conflict = true;
-        Q_EMIT changed();
+        m_sourceConflict = true;
+        markUnsaved();
     }
+}
+
+void Document::onProjectChange() {
+    Result<project::Project> stored = project::openProject(m_projectPath.toStdString());
+    if (stored ? m_projectOnDisk && *stored == *m_projectOnDisk : !m_projectOnDisk)
+        return;
+    m_projectOnDisk = std::move(stored);
+    if (m_projectOnDisk && !hasUnsavedWork())
+        return reloadProject();
+    m_projectConflict = QFileInfo::exists(m_projectPath);
+    if (!m_projectConflict)
+        m_savedProject.reset();
+    watch();
+    Q_EMIT changed();
 }
 
 } // namespace fuelscope::gui

@@ -3,6 +3,7 @@
 #include "gui/state/Session.h"
 
 #include <QDateTime>
+#include <QFileInfo>
 #include <QFileSystemWatcher>
 #include <QTextDocument>
 #include <QTimer>
@@ -25,12 +26,15 @@ public:
     bool sourceHasFile() const { return m_sourceHasFile; }
     const QString& projectPath() const { return m_projectPath; }
     bool hasUnsavedWork() const;
-    /// The file changed on disk while it had unsaved edits here.
-    bool hasConflict() const { return m_conflict; }
+    /// The source or the project changed on disk, and could not simply be loaded.
+    bool hasConflict() const { return m_sourceConflict || m_projectConflict; }
+    /// That, as a sentence; empty if there is none.
+    QString conflict() const;
 
     /// Passes the edits on at once, without waiting for the pause.
     void flushEdits();
-    /// Takes the file's text, as one step that can be undone, and builds again.
+    /// Takes the source file's text, as one step that can be undone, and builds again. If the project file has
+    /// changed, it takes that instead.
     void reload();
     void keepEdits();
     Result<void> saveSource(const QString& path);
@@ -39,23 +43,34 @@ public:
 
 Q_SIGNALS:
     void changed();
+    /// Before and after the text is exchanged for another version of it, which moves every cursor.
+    void replacingText();
+    void replacedText();
 
 private:
     std::optional<QString> readText();
     std::string editedText() const;
+    void replaceText(const QString& text);
+    void markUnsaved();
+    void reloadSource();
+    void reloadProject();
     void showGenerated();
     void watch();
     void onDiskChange();
+    void onSourceChange(const QFileInfo& source);
+    void onProjectChange();
 
     Session& m_session;
     QTextDocument m_text;
     QString m_whyReadOnly;
     QString m_projectPath;
-    project::Project m_savedProject;
-    project::Project m_projectOnDisk; ///< The same, but as its file reads: without the defaults that the window adds.
-    std::string m_onDisk;             ///< The source as it was last read or written.
+    std::optional<project::Project> m_savedProject; ///< Nothing once its file holds something else.
+    /// As its file last read: without the defaults that the window adds.
+    Result<project::Project> m_projectOnDisk;
+    std::string m_onDisk; ///< The source as it was last read or written.
     bool m_sourceHasFile = false;
-    bool m_conflict = false;
+    bool m_sourceConflict = false;
+    bool m_projectConflict = false;
     QTimer m_typingPause;
     QTimer m_diskPause;
     QFileSystemWatcher m_watcher;

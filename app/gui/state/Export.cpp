@@ -8,16 +8,41 @@
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QPointer>
+#include <QSettings>
 #include <QThreadPool>
 
 namespace fuelscope::gui {
 
+namespace {
+
+QDir dialogFolder() {
+    return {QSettings().value("folder").toString()};
+}
+
+} // namespace
+
+void startDialogsBeside(const QString& path) {
+    if (!path.isEmpty())
+        QSettings().setValue("folder", QFileInfo(path).absolutePath());
+}
+
+QString askWhatToOpen(QWidget* parent, const QString& title, const QString& filter) {
+    const QString path = QFileDialog::getOpenFileName(parent, title, dialogFolder().path(), filter);
+    startDialogsBeside(path);
+    return path;
+}
+
 QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedPath) {
-    const QString ending = QFileInfo(suggestedPath).suffix();
-    QFileDialog dialog(parent, title, suggestedPath, "*." + ending);
+    const QFileInfo suggested(suggestedPath);
+    const QString ending = suggested.suffix();
+    QFileDialog dialog(parent, title,
+                       suggested.isAbsolute() ? suggestedPath : dialogFolder().absoluteFilePath(suggested.fileName()),
+                       "*." + ending);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(ending);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    const QString path = dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    startDialogsBeside(path);
+    return path;
 }
 
 void exportFile(QWidget* parent, const QString& title, const QString& suggestedPath,

@@ -11,6 +11,12 @@ class QWidget;
 
 namespace fuelscope::gui {
 
+/// Dialogs start in the folder of this file, until the user has chosen another.
+void startDialogsBeside(const QString& path);
+
+/// Empty if the user cancels.
+QString askWhatToOpen(QWidget* parent, const QString& title, const QString& filter = {});
+
 /// Asks where to save, and adds the suggested name's ending if the user leaves it out. Empty if they cancel.
 QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedPath);
 

@@ -20,7 +20,7 @@ run::RunResult withoutElements(run::RunResult& result) {
     return rest;
 }
 
-QString describeRun(const project::Project& project, const run::RunResult& result) {
+QString describeRun(const project::Project& project, const Snapshot& snapshot, const run::RunResult& result) {
     std::vector<std::string> parts{project.generator.empty() ? demangled(result.kernel) : project.generator};
     for (const auto& [name, value] : project.settings)
         parts.push_back(std::format("{}={}", name, value));
@@ -29,7 +29,8 @@ QString describeRun(const project::Project& project, const run::RunResult& resul
         parts.push_back(project.launch.grid.toString() + " × " + project.launch.block.toString());
     for (const std::vector<std::string>* specs : {&project.launch.arguments, &project.launch.globals})
         parts.insert(parts.end(), specs->begin(), specs->end());
-    parts.push_back("costs " + project.meter.costs + (project.meter.profile ? ", profiled" : ""));
+    parts.push_back("costs " + project::costsOfRuns(snapshot.program, snapshot.analysis) +
+                    (result.blockCounts.empty() ? "" : ", profiled"));
     return toQt(joined(parts, "  ")).left(400);
 }
 
@@ -68,7 +69,7 @@ void Runner::start() {
                     FS_TRY(project::runBuild({snapshot->program, snapshot->analysis, snapshot->metered}, project.launch,
                                              {device, true}, m_worker, stop));
                 const auto light = std::make_shared<run::RunResult>(withoutElements(result));
-                return Record{0, describeRun(project, result), toQt(sha256(snapshot->module().text)),
+                return Record{0, describeRun(project, *snapshot, result), toQt(sha256(snapshot->module().text)),
                               std::make_shared<run::RunResult>(std::move(result)), light};
             },
             [this](const Result<Record>& record) {

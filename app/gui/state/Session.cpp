@@ -44,6 +44,17 @@ void Session::cancel() {
     adopt(std::unexpected(Error{ErrorKind::Cancelled, "the build was cancelled", {}, "Press F5 to start it again."}));
 }
 
+void Session::afterBuild(const QObject& context, const std::function<void()>& next) {
+    if (isBuilding())
+        connect(this, &Session::built, &context, next, Qt::SingleShotConnection);
+    else
+        next();
+}
+
+project::MeterSettings Session::meterSettings() const {
+    return m_snapshot ? project::settingsFor(m_snapshot->program, m_project.meter) : m_project.meter;
+}
+
 void Session::setDevice(int device) {
     if (std::exchange(m_device, device) != device && m_project.compile.architecture.empty())
         rebuild();
@@ -89,6 +100,8 @@ void Session::adopt(Result<SnapshotPointer> result) {
 
 void Session::restorePlace() {
     const std::vector<ptx::Function>& functions = m_snapshot->module().functions;
+    if (m_selectedFunction.empty() && m_snapshot->program.generated)
+        m_selectedFunction = m_snapshot->program.generated->launch().kernel;
     auto function = std::ranges::find(functions, m_selectedFunction, &ptx::Function::name);
     if (function == functions.end()) {
         m_selection.block = 0;

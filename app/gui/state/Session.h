@@ -16,12 +16,16 @@ public:
     /// Reads and compiles again, since a file may have changed.
     void rebuild();
     void cancel();
+    /// Calls `next` now, or when the build that is under way has ended, well or not.
+    void afterBuild(const QObject& context, const std::function<void()>& next);
     /// The GPU to compile for when the project names no architecture.
     void setDevice(int device);
 
     bool isOpen() const { return !m_project.sourcePath.empty(); }
     bool isBuilding() const { return m_build.isRunning(); }
     const project::Project& project() const { return m_project; }
+    /// Those that hold, which for a metered file are its own.
+    project::MeterSettings meterSettings() const;
     /// Null before the first build and after a failed one.
     const SnapshotPointer& snapshot() const { return m_snapshot; }
     const std::optional<Error>& error() const { return m_error; }

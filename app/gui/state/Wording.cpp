@@ -4,6 +4,7 @@
 
 #include <QLabel>
 #include <QMenu>
+#include <QToolBar>
 #include <QToolButton>
 
 namespace fuelscope::gui {
@@ -56,6 +57,12 @@ QToolButton* menuButton(const QString& title) {
     button->setPopupMode(QToolButton::InstantPopup);
     button->setMenu(new QMenu(button));
     return button;
+}
+
+void makeTabbable(const QToolBar& bar) {
+    for (QAction* action : bar.actions())
+        if (auto* button = qobject_cast<QToolButton*>(bar.widgetForAction(action)))
+            button->setFocusPolicy(Qt::TabFocus);
 }
 
 } // namespace fuelscope::gui

@@ -4,6 +4,7 @@
 #include "support/QtText.h"
 
 class QLabel;
+class QToolBar;
 class QToolButton;
 
 /// How the window words and shows text. Names and messages come from users' files, so none of it may become markup.
@@ -22,5 +23,7 @@ QLabel* plainLabel(const QString& text = {});
 
 /// A button that opens its own menu.
 QToolButton* menuButton(const QString& title);
+/// Qt leaves a tool bar's buttons out of the Tab order.
+void makeTabbable(const QToolBar& bar);
 
 } // namespace fuelscope::gui

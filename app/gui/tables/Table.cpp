@@ -27,6 +27,10 @@ void sortRows(std::vector<std::size_t>& rows, std::size_t rowCount, const std::f
 
 } // namespace
 
+int digitsFor(std::uint64_t largest) {
+    return static_cast<int>(numberText(largest).size());
+}
+
 Column textColumn(QString title, int characters, std::function<QString(std::size_t)> text, bool isCode) {
     return {.title = std::move(title), .text = std::move(text), .characters = characters, .isCode = isCode};
 }

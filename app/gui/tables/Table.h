@@ -19,6 +19,9 @@ struct Column {
     bool isCode = false;
 };
 
+/// The width of a column of numbers up to this one.
+int digitsFor(std::uint64_t largest);
+
 Column textColumn(QString title, int characters, std::function<QString(std::size_t)> text, bool isCode = false);
 Column numberColumn(QString title, int characters, const std::function<std::uint64_t(std::size_t)>& value);
 Column shareColumn(QString title, const std::function<double(std::size_t)>& share,

@@ -109,11 +109,11 @@ void TablePanel::setTable(Table table, const QString& whenEmpty) {
     m_pendingFill = {};
     m_whenEmpty = whenEmpty;
     m_model.setTable(std::move(table));
-    QStringList titles;
+    QList<std::pair<QString, int>> columns;
     for (const Column& column : m_model.table().columns)
-        titles << column.title;
+        columns.emplace_back(column.title, column.characters);
     // Widths that the user has set stay for as long as the columns do.
-    if (std::exchange(m_titles, titles) == titles)
+    if (std::exchange(m_columns, columns) == columns)
         return;
     QHeaderView& header = *m_view->horizontalHeader();
     for (int index = 0; const Column& column : m_model.table().columns) {

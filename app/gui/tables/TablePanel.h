@@ -46,7 +46,7 @@ private:
     QTableView* m_view;
     QLabel* m_emptyNote;
     QString m_whenEmpty;
-    QStringList m_titles;
+    QList<std::pair<QString, int>> m_columns; ///< Their titles, and the widths that they ask for.
     std::optional<std::size_t> m_current;
     std::function<void()> m_pendingFill;
     bool m_following = false;

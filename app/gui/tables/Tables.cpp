@@ -45,7 +45,7 @@ Table blockTable(const SnapshotPointer& snapshot, const ProfilePointer& profile)
         textColumn(QObject::tr("Block"), 5, byBlock([](Built, Id id) { return QString("B%1").arg(id.block); }));
     name.number = [](Row row) { return row; };
     Table table{snapshot->analysis.blockCount, {name}};
-    table.columns.push_back(numberColumn(QObject::tr("Line"), snapshot->module().lines.count() > 9999 ? 8 : 4,
+    table.columns.push_back(numberColumn(QObject::tr("Line"), digitsFor(snapshot->module().lines.count()),
                                          byBlock([](Built s, Id id) { return s.lineOf(id); })));
     table.columns.push_back(
         numberColumn(QObject::tr("Instr."), 4, byBlock([](Built s, Id id) { return s.block(id).instructions; })));

@@ -66,6 +66,10 @@ TracePanel::TracePanel(Session& session, const Appearance& appearance)
             [this] { goTo(parseCount(m_step->text().remove(',').toStdString()).value_or(m_current)); });
     connect(m_steps, &TablePanel::picked, this, [this](std::size_t row) { goTo(m_trace->firstStep + row); });
     connect(&session, &Session::opened, this, [this] { m_waitsForBuild = false; });
+    connect(&session, &Session::projectChanged, this, [this] {
+        if ((m_trace || isBusy()) && m_launch != m_session.project().launch)
+            clear(tr("The launch has changed. Trace it again."));
+    });
     connect(&session, &Session::built, this, [this] {
         clear(
             tr("Replays the launch on the CPU, and follows one thread. Threads are numbered through the whole grid."));

@@ -5,7 +5,6 @@
 #include "gui/state/Wording.h"
 
 #include <QComboBox>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -128,7 +127,7 @@ QWidget* GeneratorPanel::makeTextField(const generate::Parameter& parameter) {
         QAction* browse = edit->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon), QLineEdit::TrailingPosition);
         browse->setText(tr("Choose a file"));
         connect(browse, &QAction::triggered, this, [this, &parameter] {
-            if (const QString path = QFileDialog::getOpenFileName(this, toQt(parameter.help)); !path.isEmpty())
+            if (const QString path = askWhatToOpen(this, toQt(parameter.help)); !path.isEmpty())
                 set(parameter, path);
         });
     }

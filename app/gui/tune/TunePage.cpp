@@ -5,6 +5,7 @@
 #include "tune/Sweep.h"
 
 #include <QComboBox>
+#include <QFileInfo>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -37,6 +38,10 @@ QStringList suggestAxes(const project::Project& project) {
             axes << match.captured(1) + "=1,2,4,8";
     }
     return axes << "block-size=64,128,256,512";
+}
+
+QDateTime sourceModified(const project::Project& project) {
+    return project.sourceText ? QDateTime() : QFileInfo(toQt(project.sourcePath)).lastModified();
 }
 
 Table sweepTable(const std::shared_ptr<const tune::Results>& results, const tune::Ranking& ranking) {
@@ -138,6 +143,8 @@ TunePage::TunePage(Session& session, Runner& runner, const Appearance& appearanc
     connect(m_plots, &SweepPlots::picked, this, &TunePage::load);
     connect(m_table, &TablePanel::activated, this, &TunePage::load);
     connect(&session, &Session::opened, this, &TunePage::reset);
+    for (const auto signal : {&Session::projectChanged, &Session::built})
+        connect(&session, signal, this, &TunePage::showSummary);
     showResults();
 }
 
@@ -156,7 +163,7 @@ void TunePage::offerAxes(QMenu& menu) {
 
 void TunePage::addExports(QMenu& menu) {
     menu.addSeparator();
-    const QList exports{
+    m_exports = {
         menu.addAction(tr("Export as CSV…"), this,
                        [this] {
                            exportFile(this, tr("Export the sweep"), "sweep.csv",
@@ -168,10 +175,6 @@ void TunePage::addExports(QMenu& menu) {
                                       [text = m_results->toJson(ranking())] { return text; });
                        }),
         menu.addAction(tr("Export the plots as PNG…"), this, [this] { exportPicture(*m_plots, "sweep.png"); })};
-    connect(&menu, &QMenu::aboutToShow, this, [this, exports] {
-        for (QAction* action : exports)
-            action->setEnabled(m_results != nullptr);
-    });
 }
 
 tune::Ranking TunePage::ranking() const {
@@ -187,14 +190,18 @@ void TunePage::start() {
             return m_summary->setText(errorText(axis.error()));
         plan.axes.push_back(*axis);
     }
-    m_swept = m_session.project();
-    m_results.reset();
-    const auto take = [this](const tune::Results& results) {
+    m_awaitsRows = true;
+    const auto take = [this, project = m_session.project(),
+                       modified = sourceModified(m_session.project())](const tune::Results& results) {
+        if (std::exchange(m_awaitsRows, false)) {
+            m_swept = m_loaded = project;
+            m_sourceModified = modified;
+        }
         m_results = std::make_shared<tune::Results>(results);
         showResults();
     };
     m_job.start(
-        [this, take, plan, project = m_swept](const std::stop_token& stop) {
+        [this, take, plan, project = m_session.project()](const std::stop_token& stop) {
             return tune::sweep(
                 project, plan, [&](const tune::Results& done) { m_job.post(stop, [take, done] { take(done); }); },
                 stop);
@@ -217,23 +224,41 @@ void TunePage::cancel() {
 void TunePage::showResults() {
     m_button->setText(isBusy() ? tr("Cancel") : tr("▶ Sweep"));
     m_splitter->setVisible(m_results != nullptr);
+    for (QAction* action : m_exports)
+        action->setEnabled(m_results != nullptr);
+    showSummary();
     Q_EMIT busyChanged();
-    if (!m_results) {
-        return m_summary->setText(isBusy() ? tr("Compiling…")
-                                           : tr("A sweep builds and runs every combination, with the device and the "
-                                                "launch of the Run panel. It can vary a "
-                                                "generator's parameters, your kernel's macros, and block-size."));
-    }
+    if (!m_results)
+        return;
     const tune::Ranking ranked = ranking();
     if (!ranked.best.empty())
         m_criterion->setCurrentIndex(std::to_underlying(ranked.criterion));
-    const QString count = tr("%1 of %2. ").arg(m_results->rows.size()).arg(m_results->planned);
-    m_summary->setText((isBusy()                                      ? count
-                        : m_results->rows.size() < m_results->planned ? tr("Stopped after ") + count
-                                                                      : QString()) +
-                       toQt(m_results->summary(ranked)));
     m_plots->showResults(m_results, ranked);
     m_table->setTable(sweepTable(m_results, ranked), {});
+}
+
+void TunePage::showSummary() {
+    if (isBusy() && m_awaitsRows)
+        return m_summary->setText(tr("Compiling…"));
+    if (!m_results)
+        return m_summary->setText(tr("A sweep builds and runs every combination, with the device and the launch of the "
+                                     "Run panel. It can vary a generator's parameters, your kernel's macros, and "
+                                     "block-size."));
+    const QString count = tr("%1 of %2. ").arg(m_results->rows.size()).arg(m_results->planned);
+    m_summary->setText((isStale() ? tr("Out of date: the source or a setting has changed since. ") : QString()) +
+                       (isBusy()                                      ? count
+                        : m_results->rows.size() < m_results->planned ? tr("Stopped after ") + count
+                                                                      : QString()) +
+                       toQt(m_results->summary(ranking())));
+}
+
+/// What the sweep varies does not count.
+bool TunePage::isStale() const {
+    const auto levelled = [this](const project::Project& project) {
+        return tune::configure(project, m_results->axes, m_results->rows.front().values).value_or(project);
+    };
+    return sourceModified(m_session.project()) != m_sourceModified ||
+           levelled(m_session.project()) != levelled(m_loaded);
 }
 
 void TunePage::load(std::size_t row) {
@@ -242,8 +267,10 @@ void TunePage::load(std::size_t row) {
     project::Project start = m_session.project();
     start.launch.grid = m_swept.launch.grid;
     start.launch.block = m_swept.launch.block;
-    if (const auto chosen = tune::configure(std::move(start), m_results->axes, m_results->rows[row].values))
+    if (const auto chosen = tune::configure(std::move(start), m_results->axes, m_results->rows[row].values)) {
+        m_loaded = tune::configure(m_swept, m_results->axes, m_results->rows[row].values).value();
         m_session.edit([&](project::Project& project) { project = *chosen; });
+    }
 }
 
 } // namespace fuelscope::gui

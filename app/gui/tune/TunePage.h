@@ -4,6 +4,8 @@
 #include "gui/tables/TablePanel.h"
 #include "gui/tune/SweepPlots.h"
 
+#include <QDateTime>
+
 class QCheckBox;
 class QComboBox;
 class QMenu;
@@ -36,6 +38,8 @@ private:
     void offerAxes(QMenu& menu);
     void addExports(QMenu& menu);
     void showResults();
+    void showSummary();
+    bool isStale() const;
     void load(std::size_t row);
 
     Session& m_session;
@@ -49,7 +53,11 @@ private:
     SweepPlots* m_plots;
     TablePanel* m_table;
     QSplitter* m_splitter;
+    QList<QAction*> m_exports;
     project::Project m_swept;
+    project::Project m_loaded; ///< The same, or with the configuration of a row.
+    QDateTime m_sourceModified;
+    bool m_awaitsRows = false; ///< The rows that are shown are still those of the sweep before.
     std::shared_ptr<const tune::Results> m_results;
     LatestJob m_job;
 };

@@ -5,7 +5,8 @@
 #include "gui/window/StartPage.h"
 
 #include <QDir>
-#include <QFileDialog>
+#include <QFileInfo>
+#include <QLineEdit>
 #include <QMessageBox>
 
 namespace fuelscope::gui {
@@ -31,9 +32,9 @@ QString FileCommands::besideSource(const QString& ending) const {
 }
 
 bool FileCommands::chooseAndOpen() {
-    const QString path = QFileDialog::getOpenFileName(
-        &m_parent, QObject::tr("Open"), QFileInfo(recentFiles().value(0)).path(),
-        QObject::tr("Kernels and projects (*.cu *.ptx *.ll *.bc *.fuelscope);;All files (*)"));
+    const QString path =
+        askWhatToOpen(&m_parent, QObject::tr("Open"),
+                      QObject::tr("Kernels and projects (*.cu *.ptx *.ll *.bc *.fuelscope);;All files (*)"));
     return !path.isEmpty() && open(path);
 }
 
@@ -48,6 +49,7 @@ bool FileCommands::open(const QString& path) {
     if (!mayDiscard() || !adopt(project::openProject(absolute), isProject ? toQt(absolute) : QString()))
         return false;
     rememberFile(path);
+    startDialogsBeside(path);
     return true;
 }
 
@@ -69,16 +71,29 @@ bool FileCommands::adopt(Result<project::Project> project, const QString& projec
 }
 
 bool FileCommands::reload() {
-    if (m_document.sourceHasFile() && m_document.text().isModified() && !mayDiscard())
+    finishTyping();
+    const bool losesWork = m_document.hasConflict() || (m_document.sourceHasFile() && m_document.text().isModified());
+    if (losesWork && !mayDiscard())
         return false;
     m_document.reload();
     return true;
 }
 
+void FileCommands::finishTyping() {
+    if (auto* field = qobject_cast<QLineEdit*>(m_parent.focusWidget()))
+        Q_EMIT field->editingFinished();
+    m_document.flushEdits();
+}
+
+bool FileCommands::mayOverwrite() {
+    return !m_document.hasConflict() ||
+           ask(m_parent, QObject::tr("The source or the project has changed on disk. Save yours over it?"),
+               QMessageBox::Save) == QMessageBox::Save;
+}
+
 bool FileCommands::save() {
-    if (m_document.hasConflict() &&
-        ask(m_parent, QObject::tr("The source has changed on disk. Save your text over it?"), QMessageBox::Save) !=
-            QMessageBox::Save)
+    finishTyping();
+    if (!mayOverwrite())
         return false;
     if (!m_document.projectPath().isEmpty())
         return report(m_document.saveProject(m_document.projectPath()));
@@ -99,29 +114,38 @@ bool FileCommands::saveSourceAs() {
 }
 
 bool FileCommands::saveProjectAs() {
+    finishTyping();
     const QString path = askWhereToSave(&m_parent, QObject::tr("Save the project"), besideSource(".fuelscope"));
-    if (path.isEmpty() || !report(m_document.saveProject(path)))
+    if (path.isEmpty() || !mayOverwrite() || !report(m_document.saveProject(path)))
         return false;
     rememberFile(path);
     return true;
 }
 
 void FileCommands::exportMetered() {
-    const SnapshotPointer snapshot = m_session.snapshot();
-    if (!snapshot)
+    finishTyping();
+    const QString path =
+        askWhereToSave(&m_parent, QObject::tr("Export the instrumented PTX"), besideSource(".metered.ptx"));
+    if (path.isEmpty())
         return;
-    exportFile(&m_parent, QObject::tr("Export the instrumented PTX"), besideSource(".metered.ptx"),
-               [snapshot, project = m_session.project()]() -> Result<std::string> {
-                   // As `instrument` does.
-                   if (snapshot->program.language == compile::Language::Ptx)
-                       return snapshot->metered.text;
-                   return FS_TRY(meter::instrument(snapshot->analysis,
-                                                   FS_TRY(project::fitRegisters(project, snapshot->analysis))))
-                       .text;
-               });
+    m_session.afterBuild(m_parent, [this, path] {
+        writeInBackground(&m_parent, path,
+                          [snapshot = m_session.snapshot(), project = m_session.project(),
+                           error = m_session.error()]() -> Result<std::string> {
+                              if (!snapshot)
+                                  return std::unexpected(error.value_or(cancelled().error()));
+                              // As `instrument` does.
+                              if (snapshot->program.language == compile::Language::Ptx)
+                                  return snapshot->metered.text;
+                              return FS_TRY(meter::instrument(snapshot->analysis, FS_TRY(project::fitRegisters(
+                                                                                      project, snapshot->analysis))))
+                                  .text;
+                          });
+    });
 }
 
 bool FileCommands::mayDiscard() {
+    finishTyping();
     if (!m_document.hasUnsavedWork())
         return true;
     const QString name =

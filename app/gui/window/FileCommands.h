@@ -22,9 +22,12 @@ public:
     void exportMetered();
     /// Offers to save any unsaved work. False if the user would rather stay.
     bool mayDiscard();
+    /// Takes what the user is still typing, in a field or in the source, into the project.
+    void finishTyping();
 
 private:
     bool adopt(Result<project::Project> project, const QString& projectPath);
+    bool mayOverwrite();
     bool report(const Result<void>& outcome);
     QString besideSource(const QString& ending) const;
 

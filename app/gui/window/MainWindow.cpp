@@ -7,7 +7,6 @@
 #include <QDockWidget>
 #include <QFileInfo>
 #include <QLabel>
-#include <QLineEdit>
 #include <QMimeData>
 #include <QProgressBar>
 #include <QPushButton>
@@ -22,8 +21,10 @@ QString droppedFile(const QDropEvent& event) {
     return event.mimeData()->urls().value(0).toLocalFile();
 }
 
-QString describeBuild(const Snapshot& snapshot) {
-    QStringList parts{toQt(snapshot.program.compiler), toQt(snapshot.module().header.target),
+QString describeBuild(const Snapshot& snapshot, const compile::Options& options) {
+    QStringList parts{toQt(snapshot.program.compiler),
+                      toQt(snapshot.module().header.target),
+                      toQt(joined(options.defines, " ")).left(100),
                       toQt(counted(snapshot.functionNames.size(), "function")),
                       toQt(counted(snapshot.analysis.blockCount, "block")),
                       snapshot.analysis.isTigModule ? QObject::tr("TIG's protocol") : QString()};
@@ -151,6 +152,13 @@ void MainWindow::makeRoom(bool showsCode) {
     }
 }
 
+void MainWindow::showDock(QDockWidget& dock) {
+    if (dockWidgetArea(&dock) == Qt::BottomDockWidgetArea)
+        makeRoom(true);
+    dock.show();
+    dock.raise();
+}
+
 QString MainWindow::currentWork() const {
     const auto activities =
         std::to_array<std::pair<bool, QString>>({{session.isBuilding(), tr("Building…")},
@@ -183,7 +191,7 @@ void MainWindow::addStatus() {
     const auto update = [=, this] {
         const QString doing = currentWork();
         summary->setText(!doing.isEmpty()     ? doing
-                         : session.snapshot() ? describeBuild(*session.snapshot())
+                         : session.snapshot() ? describeBuild(*session.snapshot(), session.project().compile)
                          : session.error()    ? errorText(*session.error())
                                               : QString());
         progress->setVisible(!doing.isEmpty());
@@ -222,9 +230,7 @@ void MainWindow::showLog() {
 
 bool MainWindow::commitEdits() {
     m_docks.back()->show();
-    document.flushEdits();
-    if (auto* typing = qobject_cast<QLineEdit*>(focusWidget()); typing != nullptr && m_parameters->isAncestorOf(typing))
-        Q_EMIT typing->editingFinished();
+    m_files.finishTyping();
     return m_runPanel->commit();
 }
 
@@ -244,10 +250,8 @@ void MainWindow::sweep() {
 }
 
 void MainWindow::trace() {
-    makeRoom(true);
     auto* dock = static_cast<QDockWidget*>(m_trace->parentWidget());
-    dock->show();
-    dock->raise();
+    showDock(*dock);
     resizeDocks({dock}, {std::max(dock->height(), height() * 36 / 100)}, Qt::Vertical);
     if (commitEdits())
         m_trace->start();

@@ -52,6 +52,7 @@ private:
     void showTitle();
     void showLog();
     void makeRoom(bool showsCode);
+    void showDock(QDockWidget& dock);
     /// Takes what is typed into the project. False if some of it is invalid.
     bool commitEdits();
     void launch();

@@ -114,11 +114,14 @@ void MainWindow::addViewMenu() {
     }
     menu->addSeparator();
     for (int number = 1; QDockWidget* dock : m_docks) {
-        needsFile(menu->addAction(dock->windowTitle(), QKeySequence(QString("Alt+%1").arg(number++)), dock, [dock] {
-            dock->show();
-            dock->raise();
-            dock->setFocus();
-        }));
+        QAction* action = needsFile(
+            menu->addAction(dock->windowTitle(), QKeySequence(QString("Alt+%1").arg(number++)), dock, [this, dock] {
+                showDock(*dock);
+                dock->setFocus();
+            }));
+        if (dock == m_parameterDock)
+            connect(&session, &Session::opened, action,
+                    [this, action] { action->setEnabled(!session.project().generator.empty()); });
     }
     needsFile(menu->addAction(tr("&Reset the layout"), this, [this] {
         m_layoutWithTables.clear();

@@ -1,12 +1,13 @@
 #include "gui/window/OptionsBar.h"
 
+#include "gui/state/Export.h"
 #include "gui/state/Wording.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QFormLayout>
 #include <QLabel>
 #include <QPlainTextEdit>
@@ -107,7 +108,8 @@ OptionsBar::OptionsBar(Session& session)
             project.compile.architecture = m_architecture->currentData().toString().toStdString();
         });
     });
-    connect(&session, &Session::projectChanged, this, &OptionsBar::showProject);
+    for (const auto signal : {&Session::projectChanged, &Session::built})
+        connect(&session, signal, this, &OptionsBar::showProject);
     showProject();
 }
 
@@ -125,16 +127,18 @@ QComboBox* OptionsBar::addChoice(const QString& name) {
 void OptionsBar::showProject() {
     const project::Project& project = m_session.project();
     setEnabled(m_session.isOpen());
-    showValue(*m_costs, QFileInfo(toQt(project.meter.costs)).fileName(), project.meter.costs);
-    m_scheme->setCurrentIndex(std::to_underlying(project.meter.scheme));
+    const project::MeterSettings settings = m_session.meterSettings();
+    showValue(*m_costs, QFileInfo(toQt(settings.costs)).fileName(), settings.costs);
+    m_scheme->setCurrentIndex(std::to_underlying(settings.scheme));
+    m_scheme->setEnabled(!m_session.snapshot() || !m_session.snapshot()->program.given);
     showValue(*m_architecture, toQt(project.compile.architecture), project.compile.architecture);
 }
 
 void OptionsBar::chooseCosts() {
-    const QString chosen = m_costs->currentData().isValid()
-                               ? m_costs->currentData().toString()
-                               : QFileDialog::getOpenFileName(this, tr("Open a cost model"), {},
-                                                              tr("Tables (*.tsv *.csv *.txt);;All files (*)"));
+    const QString chosen =
+        m_costs->currentData().isValid()
+            ? m_costs->currentData().toString()
+            : askWhatToOpen(this, tr("Open a cost model"), tr("Tables (*.tsv *.csv *.txt);;All files (*)"));
     if (!chosen.isEmpty())
         m_session.edit([&](project::Project& project) { project.meter.costs = chosen.toStdString(); });
     showProject();

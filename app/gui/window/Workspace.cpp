@@ -46,7 +46,11 @@ Workspace::Workspace(Session& session, Document& document, Runner& runner, const
     connect(&m_graph->view(), &GraphView::activated, this, [this] { showPage(Page::Ptx); });
     connect(m_tabs, &QTabWidget::currentChanged, this,
             [this] { Q_EMIT pageChanged(m_tabs->currentWidget() != m_runs && m_tabs->currentWidget() != m_tune); });
-    connect(m_audit, &AuditPage::activated, this, [this] { showPage(Page::Ptx); });
+    connect(m_audit, &AuditPage::activated, this, [this](std::uint32_t line) {
+        showPage(Page::Ptx);
+        if (line != 0)
+            m_ptx->selectRow(static_cast<int>(line) - 1, PtxView::meteredPane);
+    });
     connect(m_findBar, &FindBar::requested, this, &Workspace::find);
     connect(m_findBar, &FindBar::dismissed, this,
             [this] { (isInSource() ? m_editor : m_tabs->currentWidget())->setFocus(); });
@@ -79,8 +83,7 @@ QWidget* Workspace::makeSourcePage() {
 }
 
 void Workspace::showBanner() {
-    const QString text = m_document.hasConflict()
-                             ? tr("The file changed on disk while you had unsaved edits. Loading it can be undone.")
+    const QString text = m_document.hasConflict()              ? m_document.conflict()
                          : !m_document.whyReadOnly().isEmpty() ? m_document.whyReadOnly()
                          : m_session.error()                   ? errorText(*m_session.error())
                                                                : QString();
