@@ -113,8 +113,7 @@ QString Document::conflict() const {
     if (m_projectConflict && !m_projectOnDisk)
         return tr("The project changed on disk, and cannot be read: %1").arg(errorText(m_projectOnDisk.error()));
     if (m_projectConflict)
-        return tr("The project changed on disk while you had unsaved changes. Loading it discards those that it would "
-                  "have stored.");
+        return tr("The project changed on disk while you had unsaved changes. Loading it undoes your changes to it.");
     return m_sourceConflict ? tr("The source changed on disk while you had unsaved edits. Loading it can be undone.")
                             : QString();
 }

@@ -34,7 +34,10 @@ SweepPlots::SweepPlots(const Appearance& appearance)
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     for (int column = 0; Plot* plot : m_plots) {
+        layout->setColumnStretch(column, 1);
         layout->addWidget(plot, 0, column++);
+        // Qwt's own minimum would squeeze the docks.
+        plot->setMinimumSize(130, 120);
         plot->canvas()->setMouseTracking(true);
         plot->canvas()->installEventFilter(this);
     }
