@@ -126,4 +126,3 @@ FS_SUITE(LaunchTest);
 } // namespace fuelscope::test
 
 #include "LaunchTest.moc"
-#include "run/Guessing.h"

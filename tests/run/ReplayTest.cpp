@@ -182,4 +182,3 @@ FS_SUITE_ON_BOTH_DEVICES(ReplayTest);
 } // namespace fuelscope::test
 
 #include "ReplayTest.moc"
-#include "run/Guessing.h"

@@ -44,7 +44,7 @@ void Session::cancel() {
     adopt(std::unexpected(Error{ErrorKind::Cancelled, "the build was cancelled", {}, "Press F5 to start it again."}));
 }
 
-void Session::afterBuild(const QObject& context, const std::function<void()>& next) {
+void Session::afterBuild(const QObject& context, const std::function<void()>& next) const {
     if (isBuilding())
         connect(this, &Session::built, &context, next, Qt::SingleShotConnection);
     else

@@ -17,7 +17,7 @@ public:
     void rebuild();
     void cancel();
     /// Calls `next` now, or when the build that is under way has ended, well or not.
-    void afterBuild(const QObject& context, const std::function<void()>& next);
+    void afterBuild(const QObject& context, const std::function<void()>& next) const;
     /// The GPU to compile for when the project names no architecture.
     void setDevice(int device);
 
