@@ -85,12 +85,7 @@ std::optional<TableHeader> findHeader(const std::vector<std::string>& lines) {
 }
 
 Result<std::uint64_t> parsePrice(std::string_view text, const Place& place) {
-    std::string_view digits = text;
-    // Spreadsheets write 2 as 2.0 or 2,00. Three zeros could be thousands, so they stay an error.
-    for (const std::string_view zeros : {".0", ",0", ".00", ",00"})
-        if (text.ends_with(zeros))
-            digits.remove_suffix(zeros.size());
-    const auto price = parseCount(digits);
+    const auto price = parseCount(replaced(text, ",", "."));
     if (!price)
         return badInput(std::format("'{}' is not a price", text), place,
                         "Write a whole number from 0 up, without thousands separators.");

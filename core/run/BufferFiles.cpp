@@ -7,6 +7,7 @@
 #include <QRegularExpression>
 #include <QtEndian>
 
+#include <algorithm>
 #include <format>
 
 namespace fuelscope::run {
@@ -45,23 +46,61 @@ Result<std::string> readNpy(const std::string& path, ElementType type) {
     return std::move(bytes.erase(0, dataAt));
 }
 
-/// One value a row, after its index if there is a column for that. In any other layout, a comma could be a decimal one.
+/// Without a header there is one column, since a comma could be a decimal one.
+struct CsvLayout {
+    char separator = '\n';
+    std::vector<std::string> titles = {"value"};
+
+    static std::optional<CsvLayout> ofHeader(std::string_view row) {
+        for (const char separator : {',', ';', '\t'}) {
+            CsvLayout layout{separator, {}};
+            for (const std::string_view title : split(row, separator))
+                layout.titles.emplace_back(trimmed(title));
+            if (std::ranges::contains(layout.titles, "value"))
+                return layout;
+        }
+        return std::nullopt;
+    }
+
+    std::size_t columnOf(std::string_view title) const { return std::ranges::find(titles, title) - titles.begin(); }
+};
+
 Result<std::string> readCsv(const std::string& path, ElementType type) {
-    const std::string text = FS_TRY(decodeText(FS_TRY(readFile(path)), path));
+    const std::string text = lowered(replaced(FS_TRY(decodeText(FS_TRY(readFile(path)), path)), "\"", ""));
     std::string bytes;
-    bool hasIndex = false;
+    std::optional<CsvLayout> header;
+    const CsvLayout bare;
+    std::optional<std::uint64_t> nextIndex;
     for (std::uint32_t line = 0; const std::string_view row : split(text, '\n')) {
         ++line;
-        if (row.find_first_not_of(" \t,;\"") == std::string_view::npos)
+        if (row.find_first_not_of(" \t,;") == std::string_view::npos || row.starts_with('#'))
             continue;
-        const std::string cells = lowered(replaced(row, "\"", ""));
-        const std::string_view cell = std::string_view(cells).substr(hasIndex ? cells.find_first_of(",;\t") + 1 : 0);
-        if (const Result<std::string> value = parseElement(type, cell))
-            bytes += *value;
-        else if (bytes.empty() && std::isalpha(static_cast<unsigned char>(trimmed(cells)[0])) != 0)
-            hasIndex = cells.starts_with("index");
-        else
-            return badInput(value.error().cause, {path, line}, "Save one column, or the columns index and value.");
+        if (bytes.empty() && !header && !parseElement(type, row)) {
+            header = CsvLayout::ofHeader(row);
+            if (header || std::isalpha(static_cast<unsigned char>(trimmed(row)[0])) != 0)
+                continue;
+        }
+        const CsvLayout& layout = header ? *header : bare;
+        std::vector<std::string_view> cells = split(row, layout.separator);
+        const auto refuse = [&](const std::string& cause) {
+            return badInput(cause, {path, line}, "Save one column, or the columns index and value.");
+        };
+        while (cells.size() > layout.titles.size() && trimmed(cells.back()).empty())
+            cells.pop_back();
+        if (cells.size() > layout.titles.size())
+            return refuse("this row has more cells than the header");
+        cells.resize(layout.titles.size());
+        // A row of totals, or rows sorted by value, would otherwise pass for elements in their order.
+        if (const std::size_t column = layout.columnOf("index"); column < cells.size()) {
+            const std::optional<std::uint64_t> index = parseCount(cells[column]);
+            if (!index || *index != nextIndex.value_or(std::min<std::uint64_t>(*index, 1)))
+                return refuse(std::format("the index is '{}', where {} is due", cells[column], nextIndex.value_or(0)));
+            nextIndex = *index + 1;
+        }
+        const Result<std::string> value = parseElement(type, cells[layout.columnOf("value")]);
+        if (!value)
+            return refuse(value.error().cause);
+        bytes += *value;
     }
     return bytes;
 }

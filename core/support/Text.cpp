@@ -90,9 +90,15 @@ std::optional<std::uint64_t> parseCount(std::string_view text) {
         return parseNumber<std::uint64_t>(std::string_view(plain).substr(2), 16);
     if (const auto parts = split(plain, '^'); parts.size() == 2)
         return scaled(1, parseNumber<std::uint64_t>(parts[0]), parseNumber<std::uint8_t>(parts[1]));
-    if (const auto parts = split(plain, 'e'); parts.size() == 2)
-        return scaled(parseNumber<std::uint64_t>(parts[0]), 10, parseNumber<std::uint8_t>(parts[1]));
-    return parseNumber<std::uint64_t>(plain);
+    const auto parts = split(plain, 'e');
+    // Spreadsheets write 2 as 2.0 or 2.00E+00. Three zeros could be thousands, so they stay an error.
+    std::string_view digits = parts.front();
+    if (digits.ends_with(".0") || digits.ends_with(".00"))
+        digits = digits.substr(0, digits.rfind('.'));
+    if (parts.size() == 2)
+        return scaled(parseNumber<std::uint64_t>(digits), 10,
+                      parseNumber<std::uint8_t>(parts[1].substr(parts[1].starts_with('+') ? 1 : 0)));
+    return parts.size() == 1 ? parseNumber<std::uint64_t>(digits) : std::nullopt;
 }
 
 LineIndex::LineIndex(std::string_view text) {

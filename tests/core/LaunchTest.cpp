@@ -77,10 +77,15 @@ private Q_SLOTS:
         const std::string path = folder.filePath("a.csv").toStdString();
         for (const std::string& text :
              {run::encodeBuffer(run::ElementType::U8, "\7\11", path), std::string("7\n9"),
+              std::string("# exported\nvalue,note,index\n7.0,x,1,\n9.00E+00,,2\n"),
               std::string("\xef\xbb\xbfRun 2;\r\n\"Index\";\"Value\"\r\n0;7\r\n;\r\n1;9\r\n")}) {
             must(writeFile(path, text));
             QCOMPARE(hexOf("u8[]=@" + path), "0709");
         }
+        must(writeFile(path, "index,value\n0,7\nTotal,7\n"));
+        FS_VERIFY_CONTAINS(errorOf(run::parseArgument("u8[]=@" + path)), "a.csv:3: the index is 'total', where 1");
+        must(writeFile(path, "value\nn/a\n7\n"));
+        FS_VERIFY_CONTAINS(errorOf(run::parseArgument("u8[]=@" + path)), "a.csv:2: 'n/a' is not a number");
         must(writeFile(path, "\n1,5\n"));
         FS_VERIFY_CONTAINS(errorOf(run::parseArgument("f32[]=@" + path)), "a.csv:2: '1,5' is not a number");
         QCOMPARE(run::mapFilePath("{u8[]=@a,u8=1,u8[]=@b}", [](const std::string& name) { return "d/" + name; }),

@@ -75,6 +75,7 @@ std::string readRecords(const std::string& bytes) {
 std::string readArguments(const std::string& bytes) {
     return (bytes.contains('@') ? "" : errorOf(run::parseArgumentAndPointees(bytes))) +
            errorOf(run::Extent::parse(bytes)) + errorOf(tune::parseAxis(bytes)) +
+           (bytes.contains('\n') ? errorOf(run::readBuffer(asFile(bytes, "array.csv"), run::ElementType::S16)) : "") +
            (bytes.starts_with('\x93') ? errorOf(run::readBuffer(asFile(bytes, "array.npy"), run::ElementType::U32))
                                       : "");
 }
