@@ -56,15 +56,16 @@ void decodeArithmetic(Instruction& in, Real format, std::size_t rounding) {
 }
 
 void decodeMinMax(Instruction& in, Real format) {
-    in.compute(
-        format.type, 2, lanewise([format, least = in.is("min"), keepsNan = in.take("NaN")](Word a, Word b) {
-            const double x = format.read(a);
-            const double y = format.read(b);
-            if (std::isnan(x) || std::isnan(y))
-                return format.write(keepsNan || (std::isnan(x) && std::isnan(y)) ? y + x : std::isnan(x) ? y : x);
-            const bool firstIsLess = x == y ? std::signbit(x) : x < y;
-            return format.write(firstIsLess == least ? x : y);
-        }));
+    in.compute(format.type, 2, lanewise([format, least = in.is("min"), keepsNan = in.take("NaN")](Word a, Word b) {
+                   const double x = format.read(a);
+                   const double y = format.read(b);
+                   if (std::isnan(x) || std::isnan(y))
+                       return format.write(keepsNan || (std::isnan(x) && std::isnan(y)) ? firstNan(NAN, {y, x})
+                                           : std::isnan(x)                              ? y
+                                                                                        : x);
+                   const bool firstIsLess = x == y ? std::signbit(x) : x < y;
+                   return format.write(firstIsLess == least ? x : y);
+               }));
 }
 
 void decodeSign(Instruction& in, Real format) {
