@@ -143,8 +143,8 @@ Result<void> saveBuffer(const Arguments& arguments, const project::Project& proj
 
 /// The probes in a metered file would ignore these options.
 Result<void> refuseOtherMeter(const Arguments& arguments, const project::Project& project,
-                              const project::Program& program, const meter::Analysis& analysis) {
-    const std::string costs = project::costsOfRuns(program, analysis);
+                              const project::Program& program, const meter::Analysis& analysis,
+                              const std::string& costs) {
     const char* what = arguments.costs && costs != *arguments.costs && costs != project::unnamedCosts ? "cost model"
                        : arguments.scheme && project.meter.scheme != analysis.scheme                  ? "scheme"
                        : arguments.profile && !project::settingsFor(program, project.meter).profile   ? "profiling"
@@ -184,8 +184,8 @@ Result<ExitStatus> runCommand(const Arguments& arguments) {
     worker::Worker worker;
     const auto [project, program] = FS_TRY(load(arguments, worker));
     const meter::Analysis analysis = FS_TRY(project::analyse(program, project.meter));
-    FS_TRY(refuseOtherMeter(arguments, project, program, analysis));
     const std::string costs = project::costsOfRuns(program, analysis);
+    FS_TRY(refuseOtherMeter(arguments, project, program, analysis, costs));
     const meter::MeteredPtx metered = FS_TRY(project::meteredPtx(program, analysis, project.meter));
     const project::RunChoices choices{FS_TRY(arguments.deviceNumber()), !arguments.saves.empty()};
     const run::RunResult result =

@@ -78,12 +78,13 @@ Result<std::vector<std::string>> checkedHeadersOfAlgorithm(const Project& projec
 
 Result<std::map<std::uint32_t, Origin>> classifyFiles(const Project& project, const ptx::Module& located) {
     const std::vector<std::string> headers = FS_TRY(checkedHeadersOfAlgorithm(project));
+    const std::vector<std::string> ownFiles = filesOfAlgorithm(project);
+    const auto isAmong = [](const std::string& file, const std::vector<std::string>& files) {
+        return std::ranges::any_of(files, [&](const std::string& path) { return compile::namesFile(file, path); });
+    };
     std::map<std::uint32_t, Origin> origins;
     for (const auto& [number, recorded] : located.sourceFiles) {
-        const auto isAmong = [](const std::string& file, const std::vector<std::string>& files) {
-            return std::ranges::any_of(files, [&](const std::string& path) { return compile::namesFile(file, path); });
-        };
-        if (isAmong(recorded, filesOfAlgorithm(project)) || isAmong(fileNameOf(recorded), headers))
+        if (isAmong(recorded, ownFiles) || isAmong(fileNameOf(recorded), headers))
             origins[number] = Origin::Algorithm;
         else if (isAmong(recorded, project.tig.unmetered))
             origins[number] = Origin::Unmetered;

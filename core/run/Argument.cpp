@@ -134,8 +134,6 @@ Result<Argument> parseArgument(std::string_view spec) {
 
 std::string mapFilePath(const std::string& spec, const std::function<std::string(const std::string&)>& map) {
     const std::size_t at = spec.find('@');
-    if (at == std::string::npos)
-        return spec;
     const std::string_view ends = std::string_view(spec).substr(0, at).contains('{') ? ",}" : "";
     std::string mapped;
     std::size_t done = 0;

@@ -181,10 +181,11 @@ void LaunchForm::showProject() {
 void LaunchForm::showMeter() {
     const SnapshotPointer snapshot = m_session.snapshot();
     const bool given = snapshot && snapshot->program.given;
-    const auto ownLimit = given ? project::settingsFor(snapshot->program, {}).fuelLimit : std::nullopt;
-    m_fuelLimit->setPlaceholderText(ownLimit ? tr("the file's: %1").arg(numberText(*ownLimit))
-                                             : tr("none, or like 1e9"));
-    m_profile->setChecked(m_session.meterSettings().profile);
+    const project::MeterSettings builtIn =
+        given ? project::settingsFor(snapshot->program, {}) : project::MeterSettings();
+    m_fuelLimit->setPlaceholderText(builtIn.fuelLimit ? tr("the file's: %1").arg(numberText(*builtIn.fuelLimit))
+                                                      : tr("none, or like 1e9"));
+    m_profile->setChecked(given ? builtIn.profile : m_session.project().meter.profile);
     m_profile->setEnabled(!given);
 }
 

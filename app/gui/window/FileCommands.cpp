@@ -18,6 +18,13 @@ QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessa
     return static_cast<QMessageBox::StandardButton>(box.exec());
 }
 
+/// As `instrument` writes it.
+Result<std::string> exportedPtx(const Snapshot& snapshot, const project::Project& project) {
+    if (snapshot.program.language == compile::Language::Ptx)
+        return snapshot.metered.text;
+    return FS_TRY(meter::instrument(snapshot.analysis, FS_TRY(project::fitRegisters(project, snapshot.analysis)))).text;
+}
+
 } // namespace
 
 bool FileCommands::report(const Result<void>& outcome) {
@@ -134,12 +141,7 @@ void FileCommands::exportMetered() {
                            error = m_session.error()]() -> Result<std::string> {
                               if (!snapshot)
                                   return std::unexpected(error.value_or(cancelled().error()));
-                              // As `instrument` does.
-                              if (snapshot->program.language == compile::Language::Ptx)
-                                  return snapshot->metered.text;
-                              return FS_TRY(meter::instrument(snapshot->analysis, FS_TRY(project::fitRegisters(
-                                                                                      project, snapshot->analysis))))
-                                  .text;
+                              return exportedPtx(*snapshot, project);
                           });
     });
 }
