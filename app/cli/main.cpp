@@ -78,9 +78,8 @@ The program keeps its output and its exit status. The fuel limit is for all of i
   fuelscope-cli instrument algorithm.cu -o algorithm.ptx --tig-framework framework.cu --tig-challenge challenge.cu)");
     instrument.add_option("-o,--output", given.output, "The file to write")->required()->type_name("OUT.ptx");
     instrument
-        .add_option(
-            "--fit-registers", given.fitRegisters,
-            "Run ptxas, and cap registers so that every block size still fits. Default: 1 for sources, 0 for PTX")
+        .add_option("--fit-registers", given.fitRegisters,
+                    "Run ptxas, and cap registers to keep block sizes and occupancy. Default: 1 for sources, 0 for PTX")
         ->type_name("0|1");
     instrument.add_flag("--renew", given.renew, "Give a metered file this release's probes, and keep its settings");
     instrument.add_option("--manifest", given.manifest, "Also record the build")->type_name("OUT.json");

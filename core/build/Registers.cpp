@@ -1,25 +1,17 @@
 #include "build/Registers.h"
 
-#include "compile/Assembler.h"
 #include "compile/Toolkit.h"
-#include "meter/probes/Occupancy.h"
 
-#include <algorithm>
 #include <format>
 
 namespace fuelscope::build {
-namespace {
 
-/// The largest block that the kernel's directives allow.
-unsigned boundOf(const ptx::Function& kernel) {
-    const std::vector<std::uint64_t>& sizes = kernel.requiredBlock.empty() ? kernel.largestBlock : kernel.requiredBlock;
-    std::uint64_t threads = sizes.empty() ? 1024 : 1;
-    for (const std::uint64_t size : sizes)
-        threads = std::min(threads * std::min(size, 1024UL), 1024UL);
-    return static_cast<unsigned>(threads);
+meter::Footprints footprintsOf(const compile::Assembled& assembled) {
+    meter::Footprints footprints;
+    for (const auto& [name, kernel] : assembled.kernels)
+        footprints[name] = {kernel.registers, kernel.stackBytes, kernel.sharedBytes};
+    return footprints;
 }
-
-} // namespace
 
 Result<compile::Options> assemblyOptions(compile::Options options, const ptx::Module& module) {
     if (options.architecture.empty())
@@ -39,21 +31,24 @@ Result<meter::ProbeOptions> fitRegisters(const meter::Analysis& analysis, meter:
     if (compile::capabilityOf(assembly.architecture) < compile::oldestArchitecture &&
         !compile::toolkitWith("bin/ptxas", "12"))
         assembly.architecture = std::format("sm_{}", compile::oldestArchitecture);
-    const meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, probes));
-    const auto resourcesOf = [&](std::string_view ptx, const std::string& name) {
+    const auto footprints = [&](std::string_view ptx, const std::string& name) {
         const compile::Assembly job{
             .ptx = ptx, .fileName = name, .options = assembly, .relocatable = module.needsLinking};
-        return devices.assemble(job, stop, target).transform([](compile::Assembled&& done) {
-            return std::move(done.kernels);
-        });
+        return devices.assemble(job, stop, target).transform(footprintsOf);
     };
-    auto before = FS_TRY(resourcesOf(module.text, module.fileName));
-    for (const auto& [name, after] : FS_TRY(resourcesOf(metered.text, module.fileName + " (metered)"))) {
-        const unsigned fitted =
-            std::min(meter::largestBlock(before[name].registers), boundOf(*module.findFunction(name)));
-        if (meter::largestBlock(after.registers) < fitted)
-            probes.registerCaps[name] = meter::registersForBlock(fitted);
-    }
+    meter::Footprints plain = FS_TRY(footprints(module.text, module.fileName));
+    std::map<std::string, meter::Room> rooms;
+    for (const ptx::Function& function : module.functions)
+        if (function.isKernel)
+            rooms[function.name] = meter::roomForAnyLaunch(function, plain[function.name]);
+    const auto metered = [&](const meter::RegisterCaps& caps) -> Result<meter::Footprints> {
+        probes.registerCaps = caps;
+        return footprints(FS_TRY(meter::instrument(analysis, probes)).text, module.fileName + " (metered)");
+    };
+    probes.registerCaps =
+        FS_TRY(meter::chooseRegisterCaps(rooms, compile::capabilityOf(assembly.architecture), metered));
+    if (stop.stop_requested())
+        return cancelled();
     return probes;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "compile/Assembler.h"
 #include "compile/Options.h"
 #include "device/Devices.h"
 #include "meter/probes/Instrument.h"
+#include "meter/probes/Occupancy.h"
 
 #include <stop_token>
 
@@ -11,7 +13,9 @@ namespace fuelscope::build {
 /// The options with which ptxas can assemble the module: for its own target, unless they name another.
 Result<compile::Options> assemblyOptions(compile::Options options, const ptx::Module& module);
 
-/// `probes`, with a cap on the registers of each kernel whose probes would rule out a block size that fitted.
+meter::Footprints footprintsOf(const compile::Assembled& assembled);
+
+/// `probes`, with a cap on the registers of each kernel whose probes would cost it a block size or occupancy.
 Result<meter::ProbeOptions> fitRegisters(const meter::Analysis& analysis, meter::ProbeOptions probes,
                                          const compile::Options& options, device::Devices& devices,
                                          const device::DeviceId& target, const std::stop_token& stop = {});

@@ -65,7 +65,7 @@ Result<collector::Order> Channel::bind(CUmodule module, const meter::Counters& c
         const std::uint64_t rowBytes = meter::layout::profileRowBytes(std::ranges::max(counters.counterOfBlock));
         order.profile = FS_TRY(addressOf(counters.regions.at(1)));
         order.rows = counters.regions.at(1).bytes / rowBytes;
-        order.rowWords = rowBytes / sizeof(std::uint64_t);
+        order.takenWords = order.rowWords = rowBytes / sizeof(std::uint64_t);
         if (order.words() > order.ringWords)
             return badInput("a module has too many blocks to be profiled", {}, "Record without a profile.");
     }
@@ -83,7 +83,12 @@ TargetPointer Channel::announce(std::string name, CUmodule module, const ImagePo
     auto target = std::make_shared<Target>(std::move(name), kernelsAnnounced++, module);
     if (image && image->listed.isMetered()) {
         target->image = image;
-        target->order = m_ledger.require(bind(module, image->counters));
+        target->ownOrder = target->order = m_ledger.require(bind(module, image->counters));
+        if (const auto own = image->countersOfKernel.find(target->name); own != image->countersOfKernel.end()) {
+            // Two counters are four words.
+            target->ownOrder.firstWord = own->second.first / 2 * 4UL;
+            target->ownOrder.takenWords = (own->second.end + 1) / 2 * 4UL - target->ownOrder.firstWord;
+        }
     }
     CUdevice device = 0;
     std::array<char, 256> deviceName{};
@@ -141,7 +146,7 @@ void Channel::extendChain(CUstream stream) {
 }
 
 bool Channel::collect(const Target& target, CUstream stream) {
-    collector::Order order = target.order;
+    collector::Order order = target.ownOrder;
     void* parameter = &order;
     return m_cuda.cuLaunchKernel(m_collector, 1, 1, 1, order.threads(), 1, 1, 0, stream, &parameter, nullptr) ==
            CUDA_SUCCESS;

@@ -12,8 +12,9 @@ struct Target {
     std::string name;
     std::uint32_t number = 0; ///< In the journal.
     CUmodule module = nullptr;
-    ImagePointer image = {}; ///< Null unless it is metered.
-    collector::Order order = {};
+    ImagePointer image = {};     ///< Null unless it is metered.
+    collector::Order order = {}; ///< For any kernel of the module, as a graph's node can be given another.
+    collector::Order ownOrder = {};
 };
 
 using TargetPointer = std::shared_ptr<const Target>;

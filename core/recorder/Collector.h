@@ -16,7 +16,7 @@ struct RingHeader {
     std::uint64_t alarm;
 };
 
-/// One launch's words in the ring. The sum of the profile's rows follows.
+/// One launch's words in the ring. The taken words of the profile follow, summed over its rows.
 struct Result {
     std::uint64_t fuel;
     std::uint64_t signature;
@@ -35,9 +35,11 @@ struct Order {
     std::uint64_t profile = 0;
     std::uint64_t rows = 0;
     std::uint64_t rowWords = 0;
+    std::uint64_t firstWord = 0;  ///< Of those in a row that the launch can have added to.
+    std::uint64_t takenWords = 0; ///< A multiple of four.
 
-    unsigned threads() const { return rowWords == 0 ? 32 : 512; }
-    std::uint64_t words() const { return sizeof(Result) / sizeof(std::uint64_t) + rowWords; }
+    unsigned threads() const { return takenWords == 0 ? 32 : 1024; }
+    std::uint64_t words() const { return sizeof(Result) / sizeof(std::uint64_t) + takenWords; }
 };
 
 inline constexpr const char* name = "fuelscope_collect";
@@ -56,12 +58,14 @@ inline constexpr const char* ptx = R"(.version 6.0
 .global .align 8 .u64 seenFree;  // `consumed`, when it was last read across the bus.
 .global .align 8 .u64 spent;
 
-.visible .entry fuelscope_collect(.param .align 8 .b8 order[72])
+.visible .entry fuelscope_collect(.param .align 8 .b8 order[88])
+.maxntid 1024
 {
-    .reg .pred %p, %xors, %leads;
-    .reg .b32 %thread, %threads, %distance, %low, %high;
-    .reg .b64 %ring, %ringWords, %mask, %counters, %cut, %limit, %profile, %rows, %rowWords;
-    .reg .b64 %start, %end, %at, %word, %row, %sum, %fuel, %signature, %a, %b, %zero, %f<8>, %s<8>;
+    .reg .pred %p, %xors, %leads, %in<4>;
+    .reg .b32 %thread, %threads, %distance, %low, %high, %taken, %slices, %slice, %word, %row, %rows;
+    .reg .b64 %ring, %ringWords, %mask, %counters, %cut, %limit, %profile, %rowBytes, %stride;
+    .reg .b64 %start, %end, %at, %sum, %fuel, %signature, %a, %b, %zero, %f<8>, %s<8>;
+    .reg .b64 %free, %spent, %total, %stopped;
 
     ld.param.u64 %ring, [order];
     ld.param.u64 %ringWords, [order+8];
@@ -70,14 +74,25 @@ inline constexpr const char* ptx = R"(.version 6.0
     ld.param.u64 %cut, [order+32];
     ld.param.u64 %limit, [order+40];
     ld.param.u64 %profile, [order+48];
-    ld.param.u64 %rows, [order+56];
-    ld.param.u64 %rowWords, [order+64];
+    ld.param.u32 %rows, [order+56];
+    ld.param.u64 %rowBytes, [order+64];
+    ld.param.u64 %b, [order+72];
+    ld.param.u32 %taken, [order+80];
     setp.ne.u64 %xors, %a, 0;
+    shl.b64 %rowBytes, %rowBytes, 3;
+    mad.lo.u64 %profile, %b, 8, %profile;
     sub.u64 %mask, %ringWords, 1;
     mov.u64 %zero, 0;
     mov.u32 %thread, %tid.x;
     mov.u32 %threads, %ntid.x;
     setp.eq.u32 %leads, %thread, 0;
+
+    // Asked for together, these arrive together.
+    ld.global.u64 %start, [cursor];
+    ld.global.u64 %free, [seenFree];
+    ld.global.u64 %spent, [spent];
+    ld.global.u64 %total, [%counters];
+    ld.global.u64 %stopped, [%counters+128];
 
     // Each lane of the first warp adds up eight stripes.
     setp.ge.u32 %p, %thread, 32;
@@ -126,67 +141,92 @@ LANES:
 
     // Wait until the host has made room. Its reader depends on nothing that this could hold up.
 PLACE:
-    ld.global.u64 %start, [cursor];
-    add.u64 %end, %start, %rowWords;
+    cvt.u64.u32 %a, %taken;
+    add.u64 %end, %start, %a;
     add.u64 %end, %end, 4;
     @!%leads bra HAS_ROOM;
-    ld.global.u64 %a, [seenFree];
 WAIT:
-    sub.u64 %b, %end, %a;
+    sub.u64 %b, %end, %free;
     setp.le.u64 %p, %b, %ringWords;
     @%p bra HAS_ROOM;
-    ld.volatile.global.u64 %a, [%ring+8];
-    st.global.u64 [seenFree], %a;
+    ld.volatile.global.u64 %free, [%ring+8];
+    st.global.u64 [seenFree], %free;
     bra WAIT;
 HAS_ROOM:
-    bar.sync 0;
-
-    // Each thread adds up some words of the profile over all its rows.
-    cvt.u64.u32 %word, %thread;
-WORDS:
-    setp.ge.u64 %p, %word, %rowWords;
+    setp.eq.u32 %p, %taken, 0;
     @%p bra REPORT;
+
+    // The threads fold the profile's other rows into its first. Where they outnumber the words, each takes a slice of
+    // the rows.
+    div.u32 %slices, %threads, %taken;
+    max.u32 %slices, %slices, 1;
+    div.u32 %slice, %thread, %taken;
+    rem.u32 %word, %thread, %taken;
+    cvt.u64.u32 %stride, %slices;
+    mul.lo.u64 %stride, %stride, %rowBytes;
+FOLD:
+    setp.ge.u32 %p, %word, %taken;
+    setp.ge.or.u32 %p, %slice, %slices, %p;
+    @%p bra FOLDED;
+    mad.wide.u32 %b, %word, 8, %profile;
+    add.u32 %row, %slice, 1;
+    cvt.u64.u32 %at, %row;
+    mad.lo.u64 %at, %at, %rowBytes, %b;
+    sub.u64 %at, %at, %stride;
     mov.u64 %sum, 0;
-    mov.u64 %row, 0;
-    mad.lo.u64 %at, %word, 8, %profile;
 ROWS:
-    ld.global.u64 %a, [%at];
-    setp.ne.u64 %p, %a, 0;
-    @%p st.global.u64 [%at], %zero;
-    add.u64 %sum, %sum, %a;
-    mad.lo.u64 %at, %rowWords, 8, %at;
-    add.u64 %row, %row, 1;
-    setp.lt.u64 %p, %row, %rows;
+    setp.lt.u32 %in0, %row, %rows;  add.u32 %row, %row, %slices;  add.u64 %s0, %at, %stride;
+    setp.lt.u32 %in1, %row, %rows;  add.u32 %row, %row, %slices;  add.u64 %s1, %s0, %stride;
+    setp.lt.u32 %in2, %row, %rows;  add.u32 %row, %row, %slices;  add.u64 %s2, %s1, %stride;
+    setp.lt.u32 %in3, %row, %rows;  add.u32 %row, %row, %slices;  add.u64 %s3, %s2, %stride;
+    mov.u64 %f0, 0;  @%in0 ld.global.u64 %f0, [%s0];
+    mov.u64 %f1, 0;  @%in1 ld.global.u64 %f1, [%s1];
+    mov.u64 %f2, 0;  @%in2 ld.global.u64 %f2, [%s2];
+    mov.u64 %f3, 0;  @%in3 ld.global.u64 %f3, [%s3];
+    setp.ne.u64 %p, %f0, 0;  @%p st.global.u64 [%s0], %zero;  add.u64 %sum, %sum, %f0;
+    setp.ne.u64 %p, %f1, 0;  @%p st.global.u64 [%s1], %zero;  add.u64 %sum, %sum, %f1;
+    setp.ne.u64 %p, %f2, 0;  @%p st.global.u64 [%s2], %zero;  add.u64 %sum, %sum, %f2;
+    setp.ne.u64 %p, %f3, 0;  @%p st.global.u64 [%s3], %zero;  add.u64 %sum, %sum, %f3;
+    mov.u64 %at, %s3;
+    setp.lt.u32 %p, %row, %rows;
     @%p bra ROWS;
-    add.u64 %at, %start, %word;
+    red.global.add.u64 [%b], %sum;
+    add.u32 %word, %word, %threads;
+    bra FOLD;
+FOLDED:
+    bar.sync 0;
+    mov.u32 %word, %thread;
+WORDS:
+    setp.ge.u32 %p, %word, %taken;
+    @%p bra REPORT;
+    mad.wide.u32 %at, %word, 8, %profile;
+    atom.global.exch.b64 %sum, [%at], 0;
+    cvt.u64.u32 %at, %word;
+    add.u64 %at, %at, %start;
     add.u64 %at, %at, 4;
     and.b64 %at, %at, %mask;
     mad.lo.u64 %at, %at, 8, %ring;
     st.global.u64 [%at+32], %sum;
-    cvt.u64.u32 %a, %threads;
-    add.u64 %word, %word, %a;
+    add.u32 %word, %word, %threads;
     bra WORDS;
 
     // Results are whole multiples of four words, so these four never straddle the ring's end.
 REPORT:
     bar.sync 0;
     @!%leads ret;
-    ld.global.u64 %a, [%counters];
-    ld.global.u64 %b, [%counters+128];
-    ld.global.u64 %sum, [spent];
     st.global.u64 [%counters], %zero;
     st.global.u64 [%counters+128], %zero;
-    add.u64 %fuel, %fuel, %a;
+    add.u64 %fuel, %fuel, %total;
     and.b64 %at, %start, %mask;
     mad.lo.u64 %at, %at, 8, %ring;
     st.global.v2.u64 [%at+32], {%fuel, %signature};
-    st.global.u64 [%at+48], %b;
+    st.global.u64 [%at+48], %stopped;
     st.global.u64 [cursor], %end;
 
     // The module's next launch may spend only what is left.
     setp.eq.u64 %p, %cut, 0;
     @%p bra PUBLISH;
-    add.u64 %sum, %sum, %fuel;
+    add.u64 %sum, %spent, %fuel;
     st.global.u64 [spent], %sum;
     ld.volatile.global.u64 %a, [%ring+16];
     add.u64 %sum, %sum, %a;

@@ -3,7 +3,7 @@
 #include "base/Archive.h"
 #include "base/Bytes.h"
 #include "binary/Containers.h"
-#include "meter/probes/Occupancy.h"
+#include "meter/ptx/Calls.h"
 #include "meter/ptx/Parser.h"
 
 #include <algorithm>
@@ -28,23 +28,57 @@ unsigned oldestCapability(const Cuda& cuda) {
     return oldest;
 }
 
-/// Has the driver compile the image, and gives the largest block of each kernel.
-Result<std::map<std::string, int>> largestBlocks(const Cuda& cuda, const void* image, const Image& named) {
+/// Has the driver compile the image.
+Result<meter::Footprints> footprintsOf(const Cuda& cuda, const void* image, const Image& named) {
     const DespiteCapture relaxed(cuda);
     CUlibrary library = nullptr;
     CUresult status = cuda.cuLibraryLoadData(&library, image, nullptr, nullptr, 0, nullptr, nullptr, 0);
     const std::unique_ptr<CUlib_st, decltype(cuda.cuLibraryUnload)> owner(library, cuda.cuLibraryUnload);
-    std::map<std::string, int> threads;
+    meter::Footprints footprints;
     for (auto name = named.kernels.begin(); status == CUDA_SUCCESS && name != named.kernels.end(); ++name) {
         CUkernel kernel = nullptr;
         status = cuda.cuLibraryGetKernel(&kernel, library, name->c_str());
-        if (status == CUDA_SUCCESS)
-            status = cuda.cuKernelGetAttribute(&threads[*name], CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel, 0);
+        const auto attribute = [&](CUfunction_attribute which) {
+            int value = 0;
+            if (status == CUDA_SUCCESS)
+                status = cuda.cuKernelGetAttribute(&value, which, kernel, 0);
+            return static_cast<unsigned>(value);
+        };
+        footprints[*name] = {attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                             attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
     }
     if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
         return missing("its PTX is too new for the driver", "Update the driver, or build with an older toolkit.");
     FS_TRY(cuda.check(status, "load its PTX"));
-    return threads;
+    return footprints;
+}
+
+/// For each kernel, the counters of a profile that its launch can add to.
+std::map<std::string, CounterRange, std::less<>> countersOfKernels(const meter::Analysis& analysis,
+                                                                   const meter::Counters& counters) {
+    const std::vector<ptx::Function>& functions = analysis.module->functions;
+    const auto include = [&](CounterRange range, std::size_t function) {
+        for (const std::uint32_t counter :
+             std::span(counters.counterOfBlock)
+                 .subspan(analysis.functions[function].firstBlock, functions[function].blocks.size()))
+            range = {std::min(range.first, counter - 1), std::max(range.end, counter)};
+        return range;
+    };
+    // A call out of the module may launch any of its kernels.
+    const bool launchesKernels = std::ranges::any_of(functions, [](const ptx::Function& function) {
+        return std::ranges::any_of(function.calls, [](const ptx::Call& call) {
+            return call.kind == ptx::CallKind::External && !ptx::isRuntimeCall(call);
+        });
+    });
+    CounterRange callees;
+    for (std::size_t index = 0; index < functions.size(); ++index)
+        if (!functions[index].isKernel || launchesKernels)
+            callees = include(callees, index);
+    std::map<std::string, CounterRange, std::less<>> ranges;
+    for (std::size_t index = 0; index < functions.size(); ++index)
+        if (functions[index].isKernel && !functions[index].blocks.empty())
+            ranges[functions[index].name] = include(functions[index].calls.empty() ? CounterRange() : callees, index);
+    return ranges;
 }
 
 constexpr std::string_view withoutRdc = "Build it without -rdc=true.";
@@ -126,7 +160,9 @@ Result<Image> Modules::meter(std::string ptx, const void* address) const {
     meter::MeteredPtx metered = FS_TRY(meter::instrument(analysis, options));
     image.meteredText = std::move(metered.text);
     image.counters = metered.counters;
-    const auto caps = capsFor(image, address);
+    if (image.counters.isProfile())
+        image.countersOfKernel = countersOfKernels(analysis, image.counters);
+    const auto caps = capsFor(image, analysis, options, address);
     // Only the driver knows all the functions that it defines itself.
     if (!caps && original->needsLinking)
         return badInput("it needs linking with other modules", {}, std::string(withoutRdc));
@@ -140,26 +176,34 @@ Result<Image> Modules::meter(std::string ptx, const void* address) const {
     return image;
 }
 
-/// The block sizes that the program will use are not known yet, so every one that fitted must still fit. This also
-/// shows that the driver takes the metered text, before the program depends on it.
-Result<std::map<std::string, unsigned>> Modules::capsFor(const Image& image, const void* address) const {
-    using Caps = std::map<std::string, unsigned>;
+/// This also shows that the driver takes the metered text, before the program depends on it.
+Result<meter::RegisterCaps> Modules::capsFor(const Image& image, const meter::Analysis& analysis,
+                                             meter::ProbeOptions options, const void* address) const {
     int driver = 0;
     m_cuda.cuDriverGetVersion(&driver);
     const std::filesystem::path cached =
         std::filesystem::path(m_ledger.settings().cacheFolder) /
         sha256(std::format("caps {} {} {} {}", driver, oldestCapability(m_cuda), sha256(image.meteredText),
                            sha256(FS_TRY(binary::imageAt(address)).bytes)));
-    if (Result<Caps> known = readWhole(cached).and_then(unpack<Caps>))
+    if (Result<meter::RegisterCaps> known = readWhole(cached).and_then(unpack<meter::RegisterCaps>))
         return known;
 
-    Caps caps;
-    const auto after = FS_TRY(largestBlocks(m_cuda, image.meteredText.c_str(), image));
-    constexpr int anyBlock = 1024;
-    if (std::ranges::any_of(after, [](const auto& kernel) { return kernel.second < anyBlock; }))
-        for (const auto& [name, threads] : FS_TRY(largestBlocks(m_cuda, address, image)))
-            if (after.at(name) < threads)
-                caps[name] = meter::registersForBlock(threads);
+    // The original may need compiling too, which is worth it only if some metered kernel is large.
+    const meter::Footprints uncapped = FS_TRY(footprintsOf(m_cuda, image.meteredText.c_str(), image));
+    constexpr unsigned alwaysFree = 32;
+    std::map<std::string, meter::Room> rooms;
+    if (std::ranges::any_of(uncapped, [](const auto& kernel) { return kernel.second.registers > alwaysFree; })) {
+        const meter::Footprints plain = FS_TRY(footprintsOf(m_cuda, address, image));
+        for (const ptx::Function& function : analysis.module->functions)
+            if (function.isKernel)
+                rooms[function.name] = meter::roomForAnyLaunch(function, plain.at(function.name));
+    }
+    const auto assemble = [&](const meter::RegisterCaps& tried) -> Result<meter::Footprints> {
+        options.registerCaps = tried;
+        return tried.empty() ? uncapped
+                             : footprintsOf(m_cuda, FS_TRY(meter::instrument(analysis, options)).text.c_str(), image);
+    };
+    const meter::RegisterCaps caps = FS_TRY(meter::chooseRegisterCaps(rooms, oldestCapability(m_cuda), assemble));
     std::ignore = writeWhole(cached, pack(caps)); // A cache that cannot be written only costs time.
     return caps;
 }

@@ -2,12 +2,19 @@
 
 #include "meter/cost/CostModel.h"
 #include "meter/probes/Instrument.h"
+#include "meter/probes/Occupancy.h"
 #include "recorder/Cuda.h"
 #include "recorder/Ledger.h"
 
 #include <set>
 
 namespace fuelscope::recorder {
+
+/// Some of a profile's counters, numbered from 0.
+struct CounterRange {
+    std::uint32_t first = ptx::none;
+    std::uint32_t end = 0;
+};
 
 /// A module that the program loads, if it has PTX.
 struct Image {
@@ -18,6 +25,7 @@ struct Image {
     std::string meteredText = {};
     std::string meteredFile = {}; ///< The same, if the program loads from a file.
     meter::Counters counters = {};
+    std::map<std::string, CounterRange, std::less<>> countersOfKernel = {}; ///< Only with a profile.
 };
 
 using ImagePointer = std::shared_ptr<const Image>;
@@ -52,7 +60,8 @@ public:
 
 private:
     Result<Image> meter(std::string ptx, const void* address) const;
-    Result<std::map<std::string, unsigned>> capsFor(const Image& image, const void* address) const;
+    Result<meter::RegisterCaps> capsFor(const Image& image, const meter::Analysis& analysis,
+                                        meter::ProbeOptions options, const void* address) const;
 
     const Cuda& m_cuda;
     Ledger& m_ledger;

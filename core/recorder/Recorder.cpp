@@ -46,7 +46,7 @@ Sequel Recorder::launch(const LaunchCall& call) {
     if (!target->image)
         return {};
 
-    context->ring().expect(launched.number, target->image, target->order);
+    context->ring().expect(launched.number, target->image, target->ownOrder);
     return [lock = std::move(lock), context, target = std::move(target), stream = call.stream](CUresult status) {
         if (status == CUDA_SUCCESS && context->collect(*target, stream))
             context->extendChain(stream);

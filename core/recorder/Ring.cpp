@@ -10,7 +10,7 @@ Ring::Ring(Ledger& ledger)
 
 void Ring::expect(std::uint64_t launch, ImagePointer image, const collector::Order& order) {
     const std::scoped_lock lock(m_mutex);
-    m_expected.push_back({launch, std::move(image), order.words()});
+    m_expected.push_back({launch, std::move(image), order.words(), order.firstWord});
 }
 
 bool Ring::isIdle() const {
@@ -62,6 +62,7 @@ record::Count Ring::countOf(const Expected& expected) const {
         return count;
 
     std::array<std::string, 2> regions; // The profile's rows have become one.
+    regions[1].resize(expected.firstWord * sizeof *ring);
     for (std::uint64_t word = sizeof result / sizeof *ring; word < expected.words; ++word)
         regions[1].append(reinterpret_cast<const char*>(ring + (m_consumed + word) % m_words), sizeof *ring);
     const meter::Reading reading = meter::readCounters(expected.image->counters, regions);

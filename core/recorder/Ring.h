@@ -29,6 +29,7 @@ private:
         std::uint64_t launch = 0;
         ImagePointer image;
         std::uint64_t words = 0;
+        std::uint64_t firstWord = 0; ///< Of the profile.
     };
 
     collector::RingHeader& header() const { return *reinterpret_cast<collector::RingHeader*>(m_memory.get()); }

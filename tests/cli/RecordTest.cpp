@@ -222,7 +222,8 @@ private Q_SLOTS:
     /// The fake driver has its own version of this kernel.
     void theCollectorAgreesWithTheHostsReading() {
         namespace collector = recorder::collector;
-        for (const meter::Scheme scheme : {meter::defaultScheme, meter::Scheme::Tig}) {
+        // The profile has 19 rows of 48 words, of which the launch takes fewer or more than it has threads.
+        for (const auto& [scheme, taken] : {std::pair{meter::defaultScheme, 12UL}, {meter::Scheme::Tig, 40UL}}) {
             constexpr std::size_t words = (meter::layout::end - meter::layout::total) / 4;
             // Only the low halves are filled, so that the fuel cannot overflow.
             std::string counters = launch::makeRandom(launch::ElementType::U32, words, 1);
@@ -230,19 +231,24 @@ private Q_SLOTS:
                 counters.replace(at + 4, 4, 4, '\0');
             must(writeFile(pathOf("counters.bin").toStdString(), counters));
             launch::Launch shape = smallLaunch(collector::name, 32);
-            shape.buffers = {"ring=u64[20]=zeros", "counters=u64[]=@" + pathOf("counters.bin").toStdString(),
-                             "rows=u64[12]=iota"};
-            shape.arguments = {std::format("{{ptr=ring,u64=16,ptr=counters,u64={:d},u64=0,u64=0,ptr=rows,u64=3,u64=4}}",
-                                           scheme == meter::Scheme::Tig)};
+            shape.buffers = {"ring=u64[68]=zeros", "counters=u64[]=@" + pathOf("counters.bin").toStdString(),
+                             "rows=u64[912]=iota"};
+            shape.arguments = {
+                std::format("{{ptr=ring,u64=64,ptr=counters,u64={:d},u64=0,u64=0,ptr=rows,u64=19,u64=48,u64=4,u64={}}}",
+                            scheme == meter::Scheme::Tig, taken)};
             const launch::RunResult result = runOk(collector::ptx, {}, shape);
             const meter::Reading expected = meter::readCounters({.scheme = scheme}, std::span(&counters, 1));
             const auto ringWord = [&](std::size_t index) {
                 return launch::formatElement(launch::ElementType::U64, result.buffers[0].bytes, index);
             };
-            QCOMPARE(ringWord(0), "8");
+            QCOMPARE(ringWord(0), std::to_string(4 + taken));
             QCOMPARE(ringWord(4), std::to_string(expected.fuel));
             QCOMPARE(ringWord(5), std::to_string(expected.signature));
-            QCOMPARE(ringWord(9), std::to_string(1 + 5 + 9));
+            for (std::size_t word = 0; word < taken; ++word)
+                QCOMPARE(ringWord(8 + word), std::to_string(19 * (4 + word) + 48 * 18 * 19 / 2));
+            for (std::size_t word = 0; word < 912; ++word)
+                QCOMPARE(launch::formatElement(launch::ElementType::U64, result.buffers[2].bytes, word),
+                         std::to_string(word % 48 - 4 < taken ? 0 : word));
             QCOMPARE(meter::readCounters({}, std::span(&result.buffers[1].bytes, 1)).fuel, 0);
         }
     }

@@ -121,7 +121,7 @@ private Q_SLOTS:
         row("atomic only places a result", atom + "st.global.u32 [%rd0], %r0; setp.eq.u32 %p0, %r1, 0; @%p0 ret; ret;",
             "");
         row("activemask decides", "activemask.b32 %r0; setp.eq.u32 %p0, %r0, 1; @%p0 ret; ret;", "unstable-value@5");
-        row("alloca", "alloca.u64 %rd0, 16;", "unguarded-store@5");
+        row("alloca", "alloca.u64 %rd0, 16;", "");
         row("tensor store", "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%rd0, {%r0}], [%r1];",
             "unguarded-store@5");
         row("matrix load", "ldmatrix.sync.aligned.m8n8.x1.b16 {%r0}, [%rd0];", "stops-by-trap@4");

@@ -210,6 +210,14 @@ private Q_SLOTS:
         FS_VERIFY_CONTAINS(reportOn(kernelWith("ret;")), "not-metered");
     }
 
+    void aTensorStorePassesOnlyInAgreedCode() {
+        const meter::Analysis agreed =
+            analysisOf(kernelWith("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%rd0, {%r0}], [%r1]; ret;"));
+        const std::string text = must(meter::instrument(agreed)).text;
+        QCOMPARE(kindsOf(must(verdictOn(text))), "unguarded-store");
+        QCOMPARE(kindsOf(must(verdictOn(text, {.original = agreed.module}))), "");
+    }
+
     void aCommentCannotPassARegisterCap() {
         const meter::Analysis agreed = analysisOf(kernelWith("ret;"));
         const auto capped = [&](unsigned cap) {

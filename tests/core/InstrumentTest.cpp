@@ -143,6 +143,33 @@ private Q_SLOTS:
         QCOMPARE_GT(capped, 0);
     }
 
+    /// On sm_90, three blocks of 384 threads fit at 56 registers, and two at up to 80.
+    void registersAreCappedWhereOccupancyWouldBeLost() {
+        const auto capOf = [](meter::Room room, unsigned registers, std::uint64_t spilled) {
+            const auto assemble = [&](const meter::RegisterCaps& caps) -> Result<meter::Footprints> {
+                return meter::Footprints{
+                    {"k", caps.empty() ? meter::Footprint{registers} : meter::Footprint{0, spilled}}};
+            };
+            return must(meter::chooseRegisterCaps({{"k", room}}, 90, assemble))["k"];
+        };
+        QCOMPARE(capOf({{56}, 384, 384}, 77, 44), 56);
+        QCOMPARE(capOf({{56}, 384, 384}, 77, 400), 0);
+        QCOMPARE(capOf({{57}, 384, 384}, 77, 0), 0);
+        QCOMPARE(capOf({{56, 0, 100'000}, 384, 384}, 77, 0), 0); // Shared memory holds only two anyway.
+        QCOMPARE(capOf({{56}, 384, 0}, 77, 0), 0);
+        QCOMPARE(capOf({{40}, 1024, 256}, 77, 400), 64);
+    }
+
+    /// B1 runs or not, and B2 follows either way. B3 is a loop, so B4 pays for itself.
+    void blocksThatRunTogetherShareAProbe() {
+        const std::string ptx = kernelWith("@%p0 bra A; add.u32 %r0, %r0, 1;\nA: add.u32 %r0, %r0, 2; mov.u32 %r1, 0;\n"
+                                           "L: @%p1 bra L; ret;");
+        const std::string text = must(meter::instrument(analysisOf(ptx, {"count"}))).text;
+        for (const char* line : {"3; // fs:fuel B0 and B2\n", "1; // fs:fuel B1\n", "1; // fs:fuel B4\n"})
+            FS_VERIFY_CONTAINS(text, line);
+        QVERIFY(!text.contains("fs:fuel B2"));
+    }
+
     void streamingGivesTheSameText() {
         std::string body;
         for (int block = 0; block < 5000; ++block)

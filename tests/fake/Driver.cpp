@@ -215,8 +215,8 @@ CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
                                as<Function>(kernel).name.c_str());
 }
 
-CUresult cuKernelGetAttribute(int* value, CUfunction_attribute, CUkernel, CUdevice) {
-    return give(value, Machine::mostThreads);
+CUresult cuKernelGetAttribute(int* value, CUfunction_attribute which, CUkernel, CUdevice) {
+    return give(value, which == CU_FUNC_ATTRIBUTE_NUM_REGS ? 40 : 0);
 }
 
 CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {

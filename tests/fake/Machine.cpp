@@ -128,8 +128,8 @@ void Machine::collect(const Dispatch& dispatch) {
     const std::uint64_t stripe = order.counters + layout::stripes - layout::total + 7 * layout::stripeBytes;
     words[0] += take(stripe + layout::stripeFuel);
     words[1] += take(stripe + layout::stripeSignature);
-    for (std::uint64_t word = 0; word < order.rowWords; ++word)
-        words.push_back(take(order.profile + word * sizeof word));
+    for (std::uint64_t word = 0; word < order.takenWords; ++word)
+        words.push_back(take(order.profile + (order.firstWord + word) * sizeof word));
 
     auto& header = *std::bit_cast<collector::RingHeader*>(order.ring);
     while (m_cursor + words.size() - std::atomic_ref(header.consumed) > order.ringWords)

@@ -41,6 +41,13 @@ private Q_SLOTS:
         row("guarded", "mov.u32 %r1, %tid.x; setp.eq.u32 %p1, %r1, 7; @%p1 st.global.u64 [%rd0], 0;");
         row("base changes",
             "ld.param.u64 %rd1, [out]; st.global.u32 [%rd1], 0; mov.b64 %rd1, %rd0; st.global.u32 [%rd1], 0;");
+        row("base changes under another spelling",
+            "ld.param.u64 %rd1, [out]; st.global.u32 [%rd1], 0; mov.b64 %rd01, %rd0; st.global.u32 [%rd1], 0;");
+        row("a register hides a variable of its name",
+            "{ .global .u32 at4294967297; { .reg .b64 at<2>; mov.b64 at1, %rd0; st.global.u32 [at4294967297], 0; } }");
+        row("after many others", "ld.param.u64 %rd1, [out]; st.u32 [%rd1], 0; mov.b64 %rd2, %rd1; st.u32 [%rd2], 0; "
+                                 "mov.b64 %rd3, %rd1; st.u32 [%rd3], 0; st.u32 [%rd0], 0; mov.b64 %rd4, %rd1; "
+                                 "st.u32 [%rd4], 0;");
         row("base is hidden",
             "ld.param.u64 %rd1, [out]; { .reg .b64 %rd0; mov.b64 %rd0, %rd1; st.global.u32 [%rd0], 0; } "
             "st.global.u32 [%rd0], 0;");
@@ -115,6 +122,35 @@ private Q_SLOTS:
             else
                 QVERIFY2(result.status == launch::Status::Ok, result.message.c_str());
         }
+    }
+
+    void allocationsAreGuarded_data() {
+        QTest::addColumn<std::string>("code");
+        QTest::addColumn<bool>("isCaught");
+        const auto row = [](const char* name, const char* code, bool isCaught) {
+            QTest::newRow(name) << std::string(code) << isCaught;
+        };
+        row("inside", "st.local.u64 [%rd1], 0; st.local.u64 [%rd1+56], 0;", false);
+        row("inside, in a callee", "cvta.local.u64 %rd1, %rd1; call clear, (%rd1);", false);
+        row("inside an earlier one", "alloca.u64 %rd3, 100, 128; st.local.u8 [%rd3+99], 0; st.local.u8 [%rd1], 0;",
+            false);
+        row("above", "st.local.u64 [%rd1+96], 0;", true);
+        row("below", "st.local.u64 [%rd1+-32], 0;", true);
+        row("above, in a callee", "cvta.local.u64 %rd1, %rd1; add.u64 %rd1, %rd1, 96; call clear, (%rd1);", true);
+        row("after it is freed", "stackrestore.u64 %rd2; st.local.u64 [%rd1], 0;", true);
+        row("a negative size", "mov.u64 %rd3, -128; alloca.u64 %rd3, %rd3;", true);
+        row("a forged stack pointer", "add.u64 %rd2, %rd2, 256; stackrestore.u64 %rd2;", true);
+    }
+    void allocationsAreGuarded() {
+        QFETCH(std::string, code);
+        QFETCH(bool, isCaught);
+        const std::string ptx = kernelWith("stacksave.u64 %rd2; alloca.u64 %rd1, 64;\n" + code,
+                                           ".func clear(.reg .b64 at) { st.u64 [at], 0; }");
+        const launch::RunResult result = must(tryRun(must(meter::instrument(analysisOf(ptx))).text, {}));
+        if (isCaught)
+            verifyCaught(result);
+        else
+            QVERIFY2(result.status == launch::Status::Ok, result.message.c_str());
     }
 
     void aJumpOverProbesIsCaught() {

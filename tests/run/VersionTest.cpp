@@ -25,6 +25,9 @@ private Q_SLOTS:
         verify("sample", "sample.ptx", {.costs = "count", .fuelLimit = 1'000'000});
         verify("sample-profile", "sample.ptx", {.costs = "count", .profile = true});
         verify("tig", "tig.ptx", {.costs = "count"});
+        verify("forms", "forms.ptx", {.costs = "count"});
+        verify("forms-profile", "forms.ptx", {.costs = "count", .profile = true});
+        runExactly(file("forms.ptx"), {.profile = true});
     }
 
     /// The figures are those that the first release gave.
@@ -40,10 +43,32 @@ private Q_SLOTS:
         QCOMPARE(runExactly(file("sample.ptx"), {"count", meter::Scheme::Path}).signature, 0xf23af94f19d3c6d4);
     }
 
+    void filesOfVersionTwoGiveTodaysResults() {
+        for (const auto& [name, original] : {std::pair{"sample.2.ptx", "sample.ptx"},
+                                             {"sample-profile.2.ptx", "sample.ptx"},
+                                             {"tig.2.ptx", "tig.ptx"}}) {
+            const launch::RunResult older = runOk(file(name), {});
+            const launch::RunResult today =
+                runOk(file(original), {.costs = "count", .profile = std::string_view(name).contains("profile")});
+            QCOMPARE(older.fuel, today.fuel);
+            QCOMPARE(older.signature, today.signature);
+            QCOMPARE(older.blockCounts, today.blockCounts);
+        }
+    }
+
+    void newerProbesAreNamedAsSuch() {
+        const std::string today = file(std::format("sample.{}.ptx", meter::probeVersion));
+        FS_VERIFY_CONTAINS(errorOf(tryRun(replaced(today, "__fuelscope_probes", "__fuelscope_probes9"), {})),
+                           "this release knows only up to");
+    }
+
     void olderFilesStripAndRenew() {
         for (const auto& [name, original] : {std::pair{"sample.1.ptx", "sample.ptx"},
                                              {"sample-profile.1.ptx", "sample.ptx"},
-                                             {"tig.1.ptx", "tig.ptx"}}) {
+                                             {"tig.1.ptx", "tig.ptx"},
+                                             {"sample.2.ptx", "sample.ptx"},
+                                             {"sample-profile.2.ptx", "sample.ptx"},
+                                             {"tig.2.ptx", "tig.ptx"}}) {
             const audit::Verdict verdict = must(audit::verify(file(name), name, {}));
             QVERIFY(!verdict.passed() && verdict.isOnlyOlder());
             FS_VERIFY_CONTAINS(verdict.problems[0].expected, "fuelscope-cli instrument --renew");

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 namespace fuelscope::gpu {
 namespace {
@@ -90,17 +91,35 @@ private:
         measurement.occupancy = 32.0 * warps / m_gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     }
 
-    /// For each metered kernel that has too many: the most registers with which all its blocks fit.
-    std::map<std::string, unsigned> registersThatFit() const {
-        std::map<std::string, unsigned> caps;
-        for (std::size_t index = 0; const launch::Dispatch& dispatch : m_job.dispatches) {
-            const auto fitting = meter::registersForBlock(dispatch.block.volume());
-            if (std::cmp_greater(m_gpu.attribute(m_metered.kernels[index++], CU_FUNC_ATTRIBUTE_NUM_REGS), fitting)) {
-                unsigned& cap = caps.try_emplace(dispatch.kernel, fitting).first->second;
-                cap = std::min(cap, fitting);
-            }
+    meter::Footprints footprintsOf(const Form& form) const {
+        meter::Footprints footprints;
+        for (const auto& [dispatch, kernel] : std::views::zip(m_job.dispatches, form.kernels))
+            footprints[dispatch.kernel] = {
+                static_cast<unsigned>(m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS)),
+                static_cast<std::uint64_t>(m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)),
+                std::uint64_t{dispatch.sharedBytes} + m_gpu.attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
+        return footprints;
+    }
+
+    /// Loads the metered module again, if its kernels need fewer registers for the job's launches.
+    Result<void> fitRegisters(bool keepsOccupancy) {
+        const meter::Footprints plain = footprintsOf(m_plain);
+        std::map<std::string, meter::Room> rooms;
+        for (const launch::Dispatch& dispatch : m_job.dispatches) {
+            const std::uint64_t block = std::max(rooms[dispatch.kernel].largestBlock, dispatch.block.volume());
+            rooms[dispatch.kernel] = {plain.at(dispatch.kernel), block, keepsOccupancy ? block : 0};
         }
-        return caps;
+        meter::RegisterCaps loaded;
+        const auto load = [&](const meter::RegisterCaps& caps) -> Result<meter::Footprints> {
+            if (caps != loaded)
+                m_metered = FS_TRY(loadForm(FS_TRY(meter::withRegisterCaps(m_job.meteredPtx, caps)), "metered"));
+            loaded = caps;
+            return footprintsOf(m_metered);
+        };
+        const unsigned capability = 10 * m_gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                    m_gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        FS_TRY(load(FS_TRY(meter::chooseRegisterCaps(rooms, capability, load))));
+        return {};
     }
 
     Result<void> loadForms() {
@@ -108,10 +127,8 @@ private:
         m_plain = FS_TRY(loadForm(hasCubins ? m_job.trial->plainCubin : m_job.plainPtx, "original"));
         FS_TRY(checkShapes(m_plain));
         m_metered = FS_TRY(loadForm(hasCubins ? m_job.trial->meteredCubin : m_job.meteredPtx, "metered"));
-        // The probes' registers must not make a block too large that fitted before.
-        if (!checkShapes(m_metered))
-            m_metered =
-                FS_TRY(loadForm(FS_TRY(meter::withRegisterCaps(m_job.meteredPtx, registersThatFit())), "metered"));
+        // Code that was given runs as it is if it can, and a count is not worth a second compilation.
+        FS_TRY(fitRegisters(!hasCubins && !m_job.probesAreGiven && !m_job.onlyCounts));
         describeResources(m_plain, m_result.plain);
         describeResources(m_metered, m_result.metered);
 

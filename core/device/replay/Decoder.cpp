@@ -4,6 +4,7 @@
 #include "device/replay/Instruction.h"
 #include "meter/ptx/Declarations.h"
 #include "meter/ptx/Operands.h"
+#include "meter/ptx/Registers.h"
 
 namespace fuelscope::replay {
 
@@ -16,15 +17,13 @@ unsigned elementCountOf(const ptx::Variable& variable) {
 }
 
 Decoder::Declared* Decoder::lookUp(std::string_view name) {
-    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+    const ptx::NumberedName numbered(name);
     const std::string whole(name);
-    const std::string stem = whole.substr(0, digits) + '<';
+    const std::string stem = std::string(numbered.stem) + '<';
     for (auto& scope : m_scopes | std::views::reverse) {
         if (const auto exact = scope.find(whole); exact != scope.end())
             return &exact->second;
-        if (const auto range = scope.find(stem);
-            range != scope.end() &&
-            parseNumber<Word>(name.substr(digits)).value_or(~Word{0}) < range->second.variable.range)
+        if (const auto range = scope.find(stem); range != scope.end() && numbered.isIn(range->second.variable))
             return &range->second;
     }
     return nullptr;
@@ -46,6 +45,8 @@ std::optional<Register> Decoder::findRegister(std::string_view name, std::string
     const unsigned count = elementCountOf(variable);
     if (variable.space != "reg" || !type || (selector.empty() ? count > 1 : count == 1 || index % 4 >= count))
         return std::nullopt;
+    if (variable.range != 0)
+        element.replace(0, name.size(), variable.name + std::to_string(ptx::NumberedName(name).number.value_or(0)));
     const auto [entry, isNew] = declared->registers.try_emplace(element);
     if (isNew) {
         entry->second = temporary();

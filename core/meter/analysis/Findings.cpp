@@ -71,8 +71,7 @@ public:
           m_races(m_module.functions.size()) {
         for (const ptx::Opcode& opcode : m_module.opcodes) {
             const StoreForm form = storeFormOf(opcode);
-            m_escapesGuard.push_back(movesStack(opcode) || (form.extent == StoreForm::Extent::Opaque &&
-                                                            form.space != StoreForm::Space::None));
+            m_escapesGuard.push_back(form.extent == StoreForm::Extent::Opaque && form.space != StoreForm::Space::None);
         }
     }
 
@@ -149,10 +148,7 @@ private:
                 "themselves");
         if (m_escapesGuard[instruction.opcode])
             add(FindingKind::UnguardedStore, instruction.span.begin,
-                movesStack(m_module.opcodeOf(instruction))
-                    ? "this moves the stack, so the meter cannot check this module's stores to local memory"
-                    : "a tensor map says where this copy writes, so the meter cannot check that it misses the "
-                      "counters");
+                "a tensor map says where this copy writes, so the meter cannot check that it misses the counters");
         if (instruction.namesSpecialRegister)
             for (const std::string_view name : ptx::namesIn(m_module, instruction))
                 if (differsBetweenRuns(name) && !std::ranges::contains(function.hiddenSpecialRegisters, name))

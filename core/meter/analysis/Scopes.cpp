@@ -1,6 +1,7 @@
 #include "meter/analysis/Scopes.h"
 
 #include "meter/ptx/Declarations.h"
+#include "meter/ptx/Registers.h"
 
 #include <ranges>
 
@@ -29,13 +30,10 @@ void Scopes::goTo(std::uint32_t statement) {
 }
 
 const ptx::Variable* Scopes::find(std::string_view name) const {
-    for (const ptx::Variable& variable : m_declared | std::views::reverse) {
-        if (!name.starts_with(variable.name))
-            continue;
-        const std::string_view rest = name.substr(variable.name.size());
-        if (variable.range == 0 ? rest.empty() : parseNumber<std::uint64_t>(rest).value_or(~0ULL) < variable.range)
+    const ptx::NumberedName numbered(name);
+    for (const ptx::Variable& variable : m_declared | std::views::reverse)
+        if (variable.range == 0 ? variable.name == name : numbered.isIn(variable))
             return &variable;
-    }
     return m_module.findVariable(name);
 }
 

@@ -66,7 +66,7 @@ std::uint32_t rowsOf(const ptx::Opcode& opcode, Qualifiers qualifiers) {
 
 StoreForm storeFormOf(const ptx::Opcode& opcode) {
     if (!writesMemory(opcode))
-        return {};
+        return {.movesStack = opcode.mnemonic() == "alloca" || opcode.mnemonic() == "stackrestore"};
     const std::vector<std::string_view> parts = split(opcode.spelling, '.');
     const Qualifiers qualifiers = std::span(parts).subspan(1);
     const StoreForm::Space space = destinationOf(qualifiers);
@@ -75,10 +75,6 @@ StoreForm storeFormOf(const ptx::Opcode& opcode) {
     if (opcode.mnemonic() == "cp" && opcode.has("bulk"))
         return {space, opcode.has("tensor") ? StoreForm::Extent::Opaque : StoreForm::Extent::Sized, 1};
     return {space, StoreForm::Extent::Fixed, opcode.mnemonic() == "st" ? valueBytesOf(qualifiers) : widestStore};
-}
-
-bool movesStack(const ptx::Opcode& opcode) {
-    return opcode.mnemonic() == "alloca" || opcode.mnemonic() == "stackrestore";
 }
 
 } // namespace fuelscope::meter

@@ -17,12 +17,10 @@ struct StoreForm {
     Space space = Space::None;
     Extent extent = Extent::Fixed;
     std::uint32_t bytes = 0;
+    bool movesStack = false; ///< So it decides where later calls keep their frames.
 };
 
 /// An unknown instruction is taken to write to whatever address it names.
 StoreForm storeFormOf(const ptx::Opcode& opcode);
-
-/// Whether it makes the stack's layout unknowable.
-bool movesStack(const ptx::Opcode& opcode);
 
 } // namespace fuelscope::meter

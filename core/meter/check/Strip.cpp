@@ -6,6 +6,7 @@
 #include "meter/tig/TigProtocol.h"
 
 #include <algorithm>
+#include <format>
 #include <ranges>
 
 namespace fuelscope::audit {
@@ -16,6 +17,15 @@ bool isScriptName(std::string_view token) {
         std::to_array<std::string_view>({"r_signature", "r_fuelusage", "r_fuel_usage", "r_fuel_backup", "r_fuel_addr",
                                          "r_temp_fuel", "r_sig_addr", "p_fuel", "$FUEL_EXCEEDED", "$NORMAL_EXIT"});
     return std::ranges::contains(names, token);
+}
+
+/// From version 3 on, the name of a global says it.
+unsigned probeVersionOf(const ptx::Module& module, const meter::Names& names) {
+    const std::string stem = names.global("probes");
+    for (const ptx::Variable& variable : module.variables)
+        if (variable.name.starts_with(stem))
+            return std::max(parseNumber<unsigned>(variable.name.substr(stem.size())).value_or(0), 3U);
+    return module.findVariable(names.global("meter")) != nullptr ? 2 : 1;
 }
 
 class Stripper {
@@ -248,7 +258,11 @@ Result<Stripped> strip(std::shared_ptr<const ptx::Module> metered) {
     const ptx::Module& module = *result.metered;
     if (const auto counters = meter::findOwnMeter(module)) {
         result.names = meter::Names::ofGlobal(std::string_view(module.text).substr(*counters));
-        result.probeVersion = module.findVariable(result.names.global("meter")) != nullptr ? 2 : 1;
+        result.probeVersion = probeVersionOf(module, result.names);
+        if (result.probeVersion > meter::probeVersion)
+            return badInput(std::format("this file's probes have version {}, and this release knows only up to {}",
+                                        result.probeVersion, meter::probeVersion),
+                            {module.fileName}, "Use a newer Fuelscope.");
     } else if (const auto declared = meter::tig::findScriptProbes(module)) {
         result.producer = module.textOf(module.functions[module.functionAt(*declared)].span).contains("r_fuelusage")
                               ? Producer::Tig2025

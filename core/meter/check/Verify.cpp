@@ -120,10 +120,19 @@ void findCapturedNames(Verdict& verdict) {
     });
 }
 
+/// Such code could change its own bill, so it passes only as code that the auditor has agreed to.
+void findUnguardedStores(Verdict& verdict) {
+    for (const meter::Finding& finding : verdict.analysis.findings)
+        if (finding.kind == meter::FindingKind::UnguardedStore && verdict.problems.size() < mostProblems)
+            verdict.addProblem(std::string(meter::nameOf(finding.kind)), verdict.file->meteredOffset(finding.offset),
+                               "a store that the guard checks, or code that is pinned by an original or a manifest",
+                               "a tensor copy, which can write anywhere");
+}
+
 /// Only its comment tells the meter's cap from the original's own, so the cap itself must be one that was agreed.
 void checkRegisterCaps(Verdict& verdict, const std::optional<std::map<std::string, unsigned>>& pinned) {
-    // With fewer, a block of 1,024 threads would not use all of its registers.
-    constexpr unsigned lowestCap = 64;
+    // With fewer, even a full multiprocessor would not use all of its registers.
+    constexpr unsigned lowestCap = 32;
     for (const ptx::Function& function : verdict.file->metered->functions) {
         const auto cap = verdict.file->registerCaps.find(function.name);
         if (cap == verdict.file->registerCaps.end()) {
@@ -139,7 +148,7 @@ void checkRegisterCaps(Verdict& verdict, const std::optional<std::map<std::strin
             verdict.addProblem("wrong-probe", function.bodyBegin, std::format(".maxnreg {}", pinned->at(function.name)),
                                found);
         else if (!function.isKernel || cap->second < lowestCap || cap->second % 8 != 0)
-            verdict.addProblem("wrong-probe", function.bodyBegin, "a cap that fits a kernel's block size", found);
+            verdict.addProblem("wrong-probe", function.bodyBegin, "a cap that the meter could give", found);
     }
 }
 
@@ -258,6 +267,8 @@ Result<Verdict> verifyUnder(std::shared_ptr<const Stripped> file, const Pins& pi
             findPosingCode(verdict);
             findCapturedNames(verdict);
         }
+        if (!pins.original && !pins.manifest)
+            findUnguardedStores(verdict);
         checkRegisterCaps(verdict, pins.registerCaps);
         if (pins.manifest && pins.manifest->registerCaps && pins.manifest->registerCaps != pins.registerCaps)
             checkRegisterCaps(verdict, pins.manifest->registerCaps);

@@ -286,6 +286,10 @@ void CallWriter::writeSetUp() {
 
 void CallWriter::writeFrames(std::size_t call) {
     addOwn(m_kit, m_out, m_function.isKernel ? noFrames : givenFrames, "the local memory that the callee may write to");
+    if (m_kit.plan.guards[m_index].movesStack) {
+        m_kit.guard.writeFindAllocated(m_out);
+        addOwn(m_kit, m_out, "min.s32 %fs_a, %fs_a, %fs_first;\nmax.s32 %fs_b, %fs_b, %fs_last;");
+    }
     const std::vector<std::vector<LocalRange>>& locals = m_kit.plan.guards[m_index].localsAtCall;
     for (const LocalRange& variable : locals.empty() ? std::span<const LocalRange>() : locals[call]) {
         m_kit.convention.add(m_out, std::format("mov.u64 {}, {};", m_kit.style.names.localise("%fs_y"), variable.name));

@@ -17,11 +17,11 @@ public:
     FunctionWriter(const ProbeKit& kit, std::size_t index, Splicer& out)
         : m_kit(kit), m_index(index), m_out(out), m_probes(kit.probes), m_module(*kit.analysis.module),
           m_function(m_module.functions[index]), m_meter(kit.analysis.functions[index]), m_loops(kit.plan.loops[index]),
-          m_guard(kit.plan.guards[index]),
+          m_charges(kit.plan.charges[index]), m_guard(kit.plan.guards[index]),
           m_profile(kit.plan.profiles.empty() || !m_meter.metered ? nullptr : &kit.plan.profiles[index]),
           m_calls(kit, index, out), m_check(m_guard.checks.begin()), m_sideExit(m_loops.sideExits.begin()),
           m_stopForm(m_meter.stopsByTrap ? 1 : 0), m_readsEarly(!m_function.hiddenSpecialRegisters.empty()),
-          m_tests(!m_function.isKernel || !m_function.loops.empty() ||
+          m_tests(!m_function.isKernel || m_loops.hasLongLoops ||
                   !std::ranges::all_of(m_function.calls, ptx::isRuntimeCall)) {
         const auto ends =
             std::ranges::count_if(m_function.blocks, [&](const auto& block) { return endsThread(lastOf(block)); });
@@ -116,8 +116,7 @@ private:
         if (m_meter.metered)
             m_out.add(m_probes.markMetered);
         m_out.add(m_probes.declare);
-        if (!m_loops.loops.empty())
-            m_out.add(m_probes.declareLaps, {Literal(m_loops.loops.size())});
+        m_kit.laps.writeSetUp(m_out, m_loops);
         if (m_function.isKernel)
             m_out.add(m_probes.startThread);
         m_calls.writeSetUp();
@@ -131,8 +130,6 @@ private:
             if (m_leavesAfter == none)
                 m_out.add(m_probes.leaveIfStopped);
         }
-        for (const auto& [block, loop] : m_loops.sideExits)
-            m_out.add(m_probes.clearLaps, {Literal(loop)});
         if (m_readsEarly)
             m_out.add(m_probes.readPosition);
         if (m_profile != nullptr)
@@ -143,7 +140,7 @@ private:
 
     void writeTrapIfWild() {
         if (m_guard.checksGlobal)
-            m_kit.guard.writeTrapIfWild(m_out);
+            m_kit.guard.writeTrapIfWild(m_out, m_guard);
     }
 
     void writeTest() {
@@ -153,61 +150,47 @@ private:
         m_out.add(m_probes.flush[m_stopForm], {label});
     }
 
-    std::uint64_t constantOf(std::uint32_t block) const { return m_meter.blocks[block].step.constant; }
-    Literal constantOfLap(const TightLoop& loop) const {
-        return Literal(static_cast<std::uint32_t>(constantOf(loop.header) +
-                                                  (loop.latch == loop.header ? 0 : constantOf(loop.latch))),
-                       16);
-    }
-
     void writeSignature(std::uint32_t block) {
-        if (m_meter.blocks[block].step.stirs)
+        const SignatureStep step = m_charges[block].step;
+        if (step.stirs)
             m_out.add(m_probes.stir);
-        if (constantOf(block) != 0)
-            m_out.add(m_probes.sign, {Literal(constantOf(block), 16), Literal(block)});
+        if (step.constant != 0)
+            m_out.add(m_probes.sign, {Literal(step.constant, 16), m_kit.style.scheme == Scheme::Path
+                                                                      ? "B" + std::to_string(block)
+                                                                      : blocksOfCharge(m_charges, block)});
     }
 
     void writeFuel(std::uint32_t block) {
-        if (m_meter.blocks[block].fuel != 0)
-            m_out.add(m_probes.charge, {Literal(m_meter.blocks[block].fuel), Literal(block)});
-    }
-
-    void writeLaps(std::uint32_t number) {
-        const TightLoop& loop = m_loops.loops[number];
-        m_out.add(m_probes.chargeLaps, {Literal(number), Literal(loop.lapFuel)});
-        if (loop.signsByLaps)
-            m_out.add(m_probes.signLaps, {Literal(number), constantOfLap(loop)});
-        m_out.add(m_probes.clearLaps, {Literal(number)});
+        if (m_charges[block].fuel != 0)
+            m_out.add(m_probes.charge, {Literal(m_charges[block].fuel), blocksOfCharge(m_charges, block)});
     }
 
     void writeCharge(std::uint32_t block) {
         const std::uint32_t number = m_loops.blocks[block].loop;
-        if (number == none) {
+        if (number == none || (block != m_loops.loops[number].header && block != m_loops.loops[number].tail)) {
             writeSignature(block);
             writeFuel(block);
             return;
         }
         const TightLoop& loop = m_loops.loops[number];
-        if (block == loop.header && block != loop.latch) {
-            if (loop.signsByLaps)
+        if (block == loop.header) {
+            if (loop.hasSideExits && loop.signsByLaps)
                 writeSignature(block);
-            writeFuel(block);
+            if (loop.hasSideExits)
+                writeFuel(block);
+            if (m_profile != nullptr)
+                m_kit.profile.writeLoopStart(m_out, *m_profile, number);
+            m_kit.laps.writeOpening(m_out, loop, number);
         }
-        if (block == loop.header)
-            m_out.add(m_probes.openLap, {Literal(number)});
-        if (!loop.signsByLaps && !loop.signsLatchEarly) {
+        if (!loop.signsByLaps)
             writeSignature(block);
-        } else if (loop.signsLatchEarly && block == loop.header) {
-            m_out.add(m_probes.stir);
-            m_out.add(m_probes.signBoth, {constantOfLap(loop), Literal(block), Literal(loop.latch)});
-        }
     }
 
     void writeEntry(std::uint32_t index) {
         const ptx::Block& block = m_function.blocks[index];
         goToEntry(block);
         for (; m_sideExit != m_loops.sideExits.end() && m_sideExit->first == index; ++m_sideExit)
-            writeLaps(m_sideExit->second);
+            m_kit.laps.writeCharge(m_out, m_loops.loops[m_sideExit->second], m_sideExit->second, m_charges);
         if (m_meter.metered)
             writeCharge(index);
         if (m_profile != nullptr)
@@ -226,7 +209,7 @@ private:
     void writeChecksUpTo(std::uint32_t statement) {
         for (; m_check != m_guard.checks.end() && m_check->statement <= statement; ++m_check) {
             m_out.before(startOf(m_check->statement));
-            m_kit.guard.writeCheck(m_out, *m_check, guardOf(m_function.statements[m_check->statement]),
+            m_kit.guard.writeCheck(m_out, m_guard, *m_check, guardOf(m_function.statements[m_check->statement]),
                                    m_kit.plan.knowsFrames[m_index]);
         }
     }
@@ -243,7 +226,7 @@ private:
             goToGapBefore(call.statement + 1);
             m_calls.writeAfterCall(number);
             if (m_guard.checksGlobal)
-                m_kit.guard.writeRestart(m_out);
+                m_kit.guard.writeRestart(m_out, m_guard);
         }
         for (std::uint32_t at = call.statement + 1; at < call.sequenceEnd; ++at) {
             writeChecksUpTo(at);
@@ -288,24 +271,21 @@ private:
     void writeLatch(std::uint32_t number) {
         const TightLoop& loop = m_loops.loops[number];
         const ptx::Statement& branch = lastOf(m_function.blocks[loop.latch]);
-        const Literal label(number);
-        if (branch.guarded)
-            m_out.add(m_probes.loopAgainIf,
-                      {label, Literal(loop.mostLaps), ptx::guardOf(m_module, branch).condition()});
-        else
-            m_out.add(m_probes.loopAgain, {label, Literal(loop.mostLaps)});
-        writeLaps(number);
-        if (loop.header != loop.latch) {
-            m_out.add(m_probes.refund, {Literal(m_meter.blocks[loop.header].fuel), Literal(loop.header)});
-            if (loop.signsByLaps)
-                m_out.add(m_probes.unsign, {Literal(constantOf(loop.header), 16), Literal(loop.header)});
-        }
-        if (branch.guarded)
-            m_out.add(m_probes.leaveLoopIf, {label, ptx::guardOf(m_module, branch).opposite().condition()});
+        const auto guard = branch.guarded ? std::optional(ptx::guardOf(m_module, branch)) : std::nullopt;
+        if (m_profile != nullptr)
+            m_kit.profile.writeLapEnd(m_out, *m_profile, number);
+        m_kit.laps.writeAgain(m_out, loop, number, guard);
+        if (m_profile != nullptr)
+            m_kit.profile.writeLoopEnd(m_out, *m_profile, number);
+        m_kit.laps.writeCharge(m_out, loop, number, m_charges);
+        if (loop.hasSideExits)
+            m_kit.laps.writeRefund(m_out, loop, m_charges);
+        if (guard)
+            m_kit.laps.writeSkip(m_out, number, *guard);
         writeTest();
-        if (branch.guarded) {
+        if (guard) {
             goToGapBefore(m_function.blocks[loop.latch].end);
-            m_out.add(m_probes.afterLoop, {label});
+            m_kit.laps.writeAfter(m_out, number);
         }
     }
 
@@ -345,6 +325,7 @@ private:
     const ptx::Function& m_function;
     const FunctionMeter& m_meter;
     const LoopPlan& m_loops;
+    std::span<const Charge> m_charges;
     const GuardPlan& m_guard;
     const ProfilePlan* m_profile;
     CallWriter m_calls;

@@ -3,6 +3,7 @@
 #include "meter/analysis/Scopes.h"
 #include "meter/probes/Layout.h"
 #include "meter/ptx/Operands.h"
+#include "meter/ptx/Registers.h"
 
 #include <algorithm>
 
@@ -13,13 +14,12 @@ using Space = StoreForm::Space;
 
 /// Keeps the search for a check to share short.
 constexpr std::size_t mostOpenChecks = 8;
+constexpr std::ptrdiff_t mostChecksInPredicate = 4;
 
 class GuardPlanner {
 public:
-    GuardPlanner(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms,
-                 bool guardsStack)
-        : m_module(module), m_function(function), m_forms(forms), m_guardsStack(guardsStack),
-          m_scopes(module, function) {}
+    GuardPlanner(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms)
+        : m_module(module), m_function(function), m_forms(forms), m_scopes(module, function) {}
 
     GuardPlan run() && {
         findAddressedParameters();
@@ -30,7 +30,9 @@ public:
         }
         if (std::ranges::all_of(m_plan.localsAtCall, &std::vector<LocalRange>::empty))
             m_plan.localsAtCall.clear();
-        m_plan.checksGlobal = std::ranges::any_of(m_plan.checks, &StoreCheck::mayBeGlobal);
+        const auto globalChecks = std::ranges::count_if(m_plan.checks, &StoreCheck::mayBeGlobal);
+        m_plan.checksGlobal = globalChecks > 0;
+        m_plan.notesInRegister = globalChecks > mostChecksInPredicate;
         m_plan.checksLocal = std::ranges::any_of(m_plan.checks, &StoreCheck::mayBeLocal);
         return std::move(m_plan);
     }
@@ -77,6 +79,8 @@ private:
         }
         if (m_forms[statement.opcode].space != Space::None)
             visitStore(statement, m_forms[statement.opcode]);
+        if (m_forms[statement.opcode].movesStack)
+            visitStackMove(statement);
         if (!m_open.empty())
             closeOverwritten(statement);
         const ptx::Flow flow = m_module.opcodeOf(statement).flow;
@@ -92,17 +96,26 @@ private:
         }
     }
 
-    /// An instruction writes registers only in its first operand.
-    void closeOverwritten(const ptx::Statement& instruction) {
-        if (instruction.hasComment || !m_module.opcodeOf(instruction).known) {
-            m_open.clear();
-            return;
+    void visitStackMove(const ptx::Statement& instruction) {
+        const ptx::Opcode& opcode = m_module.opcodeOf(instruction);
+        const std::vector<ptx::Operand> operands = ptx::operandsOf(m_module, instruction);
+        const std::size_t checked = opcode.mnemonic() == "alloca" ? 1 : 0;
+        StoreCheck check{.statement = m_at, .kind = StoreCheck::Kind::Hopeless};
+        if (checked < operands.size()) {
+            check.kind = checked == 1 ? StoreCheck::Kind::Allocation : StoreCheck::Kind::StackPointer;
+            check.form = opcode.has("u32") ? StoreCheck::Base::Register32 : StoreCheck::Base::Register64;
+            check.base = textOf(m_module, operands[checked]);
+            check.begin = operands.size() > 2 ? static_cast<std::int32_t>(operands[2].integer().value_or(0)) : 0;
         }
-        std::string_view written = trimmed(m_module.textOf({instruction.operands, instruction.span.end}));
-        written = written.substr(0, written.starts_with('{') ? written.find('}') : written.find_first_of(",["));
+        m_plan.checks.push_back(std::move(check));
+        m_plan.movesStack = true;
+        m_open.clear();
+    }
+
+    void closeOverwritten(const ptx::Statement& instruction) {
         std::erase_if(m_open, [&](std::size_t index) {
             const std::string_view base = m_plan.checks[index].base;
-            return written.contains(base.substr(0, base.find('.')));
+            return ptx::mayWrite(m_module, instruction, ptx::NumberedName(base.substr(0, base.find('.'))));
         });
     }
 
@@ -164,7 +177,7 @@ private:
         if (!address.name.empty() && std::cmp_not_equal(check.begin, static_cast<std::int64_t>(address.value.bits)))
             check.kind = StoreCheck::Kind::Hopeless;
         check.mayBeGlobal = form.space == Space::Global || form.space == Space::Generic;
-        check.mayBeLocal = m_guardsStack && form.space != Space::Global && form.space != Space::None;
+        check.mayBeLocal = form.space != Space::Global && form.space != Space::None;
         return check;
     }
 
@@ -198,7 +211,6 @@ private:
     const ptx::Module& m_module;
     const ptx::Function& m_function;
     std::span<const StoreForm> m_forms;
-    bool m_guardsStack;
     Scopes m_scopes;
     std::vector<std::uint32_t> m_addressed; ///< The offsets of those parameters' names.
     std::vector<std::size_t> m_open;        ///< Checks of this block whose base still has the value that they saw.
@@ -208,9 +220,8 @@ private:
 
 } // namespace
 
-GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms,
-                    bool guardsStack) {
-    return GuardPlanner(module, function, forms, guardsStack).run();
+GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms) {
+    return GuardPlanner(module, function, forms).run();
 }
 
 } // namespace fuelscope::meter

@@ -14,7 +14,7 @@ struct LocalRange {
 
 /// One check, before a statement. It may stand for later stores of the block, at other offsets from the same base.
 struct StoreCheck {
-    enum class Kind : std::uint8_t { Store, TableIndex, Hopeless };
+    enum class Kind : std::uint8_t { Store, TableIndex, Allocation, StackPointer, Hopeless };
     enum class Base : std::uint8_t { Register64, Register32, Symbol };
 
     std::uint32_t statement = 0;
@@ -22,8 +22,9 @@ struct StoreCheck {
     bool mayBeGlobal = false;
     bool mayBeLocal = false;
     Base form = Base::Register64;
-    std::string base = {};
-    /// The bytes that are written, from the base. For a table, `end` is its length.
+    std::string base = {}; ///< Or the table's index, the size for `alloca`, or the pointer for `stackrestore`.
+    /// The bytes that are written, from the base. For a table, `end` is its length. For `alloca`, `begin` is its
+    /// alignment.
     std::int64_t begin = 0;
     std::int64_t end = 0;
     /// If there is one, the store reaches further by this operand times `scale`.
@@ -38,10 +39,12 @@ struct GuardPlan {
     std::vector<std::vector<LocalRange>> localsAtCall;
     bool checksGlobal = false;
     bool checksLocal = false;
+    bool movesStack = false; ///< So it may also write to what `alloca` has given it.
+    /// It has so many checks that ptxas would run out of predicates, and pay twice for each.
+    bool notesInRegister = false;
 };
 
 /// `forms` is by opcode.
-GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms,
-                    bool guardsStack);
+GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms);
 
 } // namespace fuelscope::meter

@@ -9,15 +9,33 @@ namespace {
 
 /// Stores of at most this length have no 32-bit product that wraps around.
 constexpr std::uint64_t longestSpan = 1ULL << 31;
+/// No thread has more local memory, so a stack pointer that has moved less has not wrapped round.
+constexpr std::uint64_t largestStack = 512 << 10;
 
 /// Bits 16 to 47 of an address are all that tells granules apart. ptxas joins the shift and the sum.
-std::string granuleCheckCode(const ProbeStyle& style, std::string_view address) {
-    return std::format(R"(mov.b64 {{%fs_a, %fs_b}}, {};
-        {}
-        add.u32 %fs_a, %fs_a, %fs_zone;
-        #0setp.lt.or.u32 %fs_wild, %fs_a, {}, %fs_wild; ## does this store hit the meter?)",
+std::string granuleCheckCode(const ProbeStyle& style, std::string_view address, bool inRegister) {
+    return std::format("mov.b64 {{%fs_a, %fs_b}}, {};\n{}\nadd.u32 %fs_a, %fs_a, %fs_zone;\n"
+                       "#0{} ## does this store hit the meter?",
                        address, funnelShiftCode(style, "%fs_a", "%fs_b", 32 - layout::granuleBits),
-                       layout::guardedGranules);
+                       inRegister
+                           ? "min.u32 %fs_nearest, %fs_nearest, %fs_a;"
+                           : std::format("setp.lt.or.u32 %fs_wild, %fs_a, {}, %fs_wild;", layout::guardedGranules));
+}
+
+std::string spanCheckCode(bool inRegister) {
+    return std::format(R"(mov.u32 %fs_a, #1;
+        mul.wide.u32 %fs_y, %fs_a, #2; ## how far the store reaches
+        setp.gt.u64 %fs_q, %fs_y, {};
+        add.u64 %fs_y, %fs_y, {};
+        mov.u64 %fs_z, __fuelscope_meter;
+        sub.u64 %fs_x, %fs_z, %fs_x;
+        add.u64 %fs_x, %fs_x, {};
+        and.b64 %fs_x, %fs_x, 0xffffffffffff; ## how far it starts before the counters' end
+        setp.lt.or.u64 %fs_q, %fs_x, %fs_y, %fs_q; ## does it hit the meter?
+        #0{})",
+                       longestSpan, layout::end - layout::hostLimit + layout::reach, layout::end,
+                       inRegister ? "selp.b32 %fs_nearest, 0, %fs_nearest, %fs_q;"
+                                  : "or.pred %fs_wild, %fs_wild, %fs_q;");
 }
 
 } // namespace
@@ -39,26 +57,20 @@ GuardWriter::GuardWriter(const ProbeStyle& style) {
         cvt.u32.u64 %fs_zone, %fs_x;
         sub.u32 %fs_zone, -{}, %fs_zone; ## minus the first guarded granule)",
                                   layout::granuleBits, layout::firstGuardedGranule));
-    m_clear = make("setp.ne.u32 %fs_wild, 0, 0;");
-    m_trapIfWild = make("@%fs_wild bra $fs_caught; ## a store has hit the meter");
+    m_declareNearest = make(".reg .u32 %fs_nearest; ## the granule nearest to the meter's that a store has hit");
+    for (const bool inRegister : {false, true})
+        m_notes[inRegister ? 1 : 0] = {
+            make(inRegister ? "mov.u32 %fs_nearest, 0xffffffff;" : "setp.ne.u32 %fs_wild, 0, 0;"),
+            make((inRegister ? std::format("setp.lt.u32 %fs_wild, %fs_nearest, {};\n", layout::guardedGranules) : "") +
+                 "@%fs_wild bra $fs_caught; ## a store has hit the meter"),
+            make(granuleCheckCode(style, "#1", inRegister)), make(granuleCheckCode(style, "%fs_x", inRegister)),
+            make(spanCheckCode(inRegister))};
     m_trapIf = make("@%fs_p bra $fs_caught; ## it would write outside the program's variables");
     m_trapNow = make("#0bra $fs_caught; ## there is no telling where this writes");
 
     m_move = make("mov.u64 %fs_x, #0;");
     m_widen = make("cvt.u64.u32 %fs_x, #0;");
     m_offset = make("add.s64 %fs_x, %fs_x, #0;");
-    m_checkRegister = make(granuleCheckCode(style, "#1"));
-    m_checkAddress = make(granuleCheckCode(style, "%fs_x"));
-    m_checkSpan = make(std::format(R"(mov.u32 %fs_a, #1;
-        mul.wide.u32 %fs_y, %fs_a, #2; ## how far the store reaches
-        #0setp.gt.or.u64 %fs_wild, %fs_y, {}, %fs_wild;
-        add.u64 %fs_y, %fs_y, {};
-        mov.u64 %fs_z, __fuelscope_meter;
-        sub.u64 %fs_x, %fs_z, %fs_x;
-        add.u64 %fs_x, %fs_x, {};
-        and.b64 %fs_x, %fs_x, 0xffffffffffff; ## how far it starts before the counters' end
-        #0setp.lt.or.u64 %fs_wild, %fs_x, %fs_y, %fs_wild; ## does it hit the meter?)",
-                                   longestSpan, layout::end - layout::hostLimit + layout::reach, layout::end));
     m_checkTable = make(R"(setp.ne.u32 %fs_p, 0, 0;
         #0setp.ge.u32 %fs_p, #1, #2;
         @%fs_p bra $fs_caught; ## past the table's end, it could jump over probes)");
@@ -76,6 +88,39 @@ GuardWriter::GuardWriter(const ProbeStyle& style) {
         setp.lt.s32 %fs_q, %fs_a, %fs_low;
         setp.gt.or.s32 %fs_q, %fs_a, %fs_b, %fs_q;
         and.pred %fs_p, %fs_p, %fs_q; ## outside the callers' variables?)");
+
+    // None of this depends on the direction in which the stack grows.
+    m_noteStack = make(R"(.reg .b32 %fs_frameEnd, %fs_frameStack, %fs_first, %fs_last;
+        alloca.u64 %fs_z, 0; ## where the function's own allocations start
+        cvt.u32.u64 %fs_frameEnd, %fs_z;
+        stacksave.u64 %fs_z;
+        cvt.u32.u64 %fs_frameStack, %fs_z;)");
+    m_findAllocated = make(R"(alloca.u64 %fs_z, 0; ## where they end
+        cvt.u32.u64 %fs_last, %fs_z;
+        min.u32 %fs_first, %fs_last, %fs_frameEnd;
+        max.u32 %fs_last, %fs_last, %fs_frameEnd;)");
+    m_allowAllocated = make(R"(sub.s32 %fs_b, %fs_last, #0;
+        setp.lt.s32 %fs_q, %fs_a, %fs_first;
+        setp.gt.or.s32 %fs_q, %fs_a, %fs_b, %fs_q;
+        and.pred %fs_p, %fs_p, %fs_q; ## outside what it has allocated?)");
+    m_checkAllocation = make(std::format(R"(min.u64 %fs_x, %fs_x, {0};
+        cvt.u32.u64 %fs_a, %fs_x;
+        add.u32 %fs_a, %fs_a, #1;
+        add.u32 %fs_a, %fs_a, %fs_last;
+        sub.u32 %fs_a, %fs_a, %fs_first;
+        setp.ne.u32 %fs_p, 0, 0;
+        #0setp.ge.u32 %fs_p, %fs_a, {0};
+        @%fs_p bra $fs_caught; ## more than a stack holds, so it could wrap round into the frame)",
+                                         largestStack));
+    m_checkStackPointer = make(R"(stacksave.u64 %fs_z;
+        cvt.u32.u64 %fs_a, %fs_z;
+        min.u32 %fs_b, %fs_a, %fs_frameStack;
+        max.u32 %fs_a, %fs_a, %fs_frameStack;
+        cvt.u32.u64 %fs_c, %fs_x;
+        setp.lt.u32 %fs_q, %fs_c, %fs_b;
+        setp.ne.u32 %fs_p, 0, 0;
+        #0setp.gt.or.u32 %fs_p, %fs_c, %fs_a, %fs_q;
+        @%fs_p bra $fs_caught; ## the stack has never been there in this call)");
 }
 
 void GuardWriter::writeSetUp(Splicer& out, const GuardPlan& plan) const {
@@ -84,22 +129,34 @@ void GuardWriter::writeSetUp(Splicer& out, const GuardPlan& plan) const {
     out.add(m_openHandler);
     out.add(m_trap);
     out.add(m_closeHandler);
+    if (plan.movesStack)
+        out.add(m_noteStack);
     if (plan.checksGlobal) {
         out.add(m_findZone);
-        out.add(m_clear);
+        if (plan.notesInRegister)
+            out.add(m_declareNearest);
+        writeRestart(out, plan);
     }
 }
 
-void GuardWriter::writeCheck(Splicer& out, const StoreCheck& check, std::string_view guard, bool knowsFrames) const {
+void GuardWriter::writeCheck(Splicer& out, const GuardPlan& plan, const StoreCheck& check, std::string_view guard,
+                             bool knowsFrames) const {
     if (check.kind == StoreCheck::Kind::Hopeless) {
         out.add(m_trapNow, {guard});
     } else if (check.kind == StoreCheck::Kind::TableIndex) {
         out.add(m_checkTable, {guard, check.base, Literal(check.end)});
+    } else if (check.kind == StoreCheck::Kind::Allocation) {
+        writeFindAllocated(out);
+        writeAddress(out, check, 0);
+        out.add(m_checkAllocation, {guard, Literal(std::min<std::uint64_t>(check.begin, largestStack))});
+    } else if (check.kind == StoreCheck::Kind::StackPointer) {
+        writeAddress(out, check, 0);
+        out.add(m_checkStackPointer, {guard});
     } else {
         if (check.mayBeGlobal)
-            writeGlobalCheck(out, check, guard);
+            writeGlobalCheck(out, notesOf(plan), check, guard);
         if (check.mayBeLocal)
-            writeLocalCheck(out, check, guard, knowsFrames);
+            writeLocalCheck(out, plan, check, guard, knowsFrames);
     }
 }
 
@@ -109,21 +166,22 @@ void GuardWriter::writeAddress(Splicer& out, const StoreCheck& check, std::int64
         out.add(m_offset, {Literal(offset)});
 }
 
-void GuardWriter::writeGlobalCheck(Splicer& out, const StoreCheck& check, std::string_view guard) const {
+void GuardWriter::writeGlobalCheck(Splicer& out, const Notes& notes, const StoreCheck& check,
+                                   std::string_view guard) const {
     constexpr auto reach = static_cast<std::int64_t>(layout::reach);
     const bool isNear = check.begin >= -reach && check.end <= reach && check.begin < check.end;
     if (!check.length.empty()) {
         writeAddress(out, check, check.begin);
-        out.add(m_checkSpan, {guard, check.length, Literal(check.scale)});
+        out.add(notes.checkSpan, {guard, check.length, Literal(check.scale)});
     } else if (isNear && check.form == StoreCheck::Base::Register64) {
-        out.add(m_checkRegister, {guard, check.base});
+        out.add(notes.checkRegister, {guard, check.base});
     } else {
         writeAddress(out, check, check.begin);
-        out.add(m_checkAddress, {guard});
+        out.add(notes.checkAddress, {guard});
     }
 }
 
-void GuardWriter::writeLocalCheck(Splicer& out, const StoreCheck& check, std::string_view guard,
+void GuardWriter::writeLocalCheck(Splicer& out, const GuardPlan& plan, const StoreCheck& check, std::string_view guard,
                                   bool knowsFrames) const {
     writeAddress(out, check, check.begin);
     out.add(check.mayBeGlobal ? m_askLocal : m_assumeLocal, {guard});
@@ -135,6 +193,10 @@ void GuardWriter::writeLocalCheck(Splicer& out, const StoreCheck& check, std::st
                 out.add(m_allowVariable, {variable.name, Literal(variable.bytes - bytes)});
         if (knowsFrames)
             out.add(m_allowCallers, {Literal(bytes)});
+        if (plan.movesStack) {
+            writeFindAllocated(out);
+            out.add(m_allowAllocated, {Literal(bytes)});
+        }
     }
     out.add(m_trapIf);
 }

@@ -75,7 +75,8 @@ std::vector<bool> findFrameKnowers(const Analysis& analysis, const ModulePlan& p
     for (std::size_t index = 0; index < module.functions.size(); ++index) {
         const bool isCallee = plan.calls.holdsState[index] && !module.functions[index].isKernel;
         knowers.push_back(isCallee && plan.guards[index].checksLocal);
-        anyFrames |= !plan.guards[index].localsAtCall.empty() || (isCallee && plan.calls.needsShim[index]);
+        anyFrames |= !plan.guards[index].localsAtCall.empty() || plan.guards[index].movesStack ||
+                     (isCallee && plan.calls.needsShim[index]);
     }
     // Those that one pointer can lead to must agree.
     const ptx::CallReach reachesWriter(module, knowers);
@@ -98,11 +99,13 @@ Result<ModulePlan> planModule(const Analysis& analysis, bool profile) {
 
     std::vector<StoreForm> forms(module.opcodes.size());
     std::ranges::transform(module.opcodes, forms.begin(), storeFormOf);
-    const bool guardsStack = std::ranges::none_of(module.opcodes, movesStack);
     plan.guards.resize(module.functions.size());
+    plan.charges.resize(module.functions.size());
     forEachInParallel(module.functions.size(), [&](std::size_t index) {
         if (plan.calls.holdsState[index])
-            plan.guards[index] = planGuard(module, module.functions[index], forms, guardsStack);
+            plan.guards[index] = planGuard(module, module.functions[index], forms);
+        if (analysis.functions[index].metered)
+            plan.charges[index] = planCharges(analysis, index);
     });
 
     plan.knowsFrames = findFrameKnowers(analysis, plan);
@@ -120,11 +123,14 @@ Result<ModulePlan> planModule(const Analysis& analysis, bool profile) {
         if (profile)
             profiled.push_back(analysis.functions[index].metered);
     }
-    plan.loops = planLoops(analysis, endangersLaps);
+    plan.loops = planLoops(analysis, plan.charges, endangersLaps, profile);
     plan.profiles = planProfiles(module, profiled);
     plan.firstCounters = {0};
-    for (const ProfilePlan& counted : plan.profiles)
-        plan.firstCounters.push_back(plan.firstCounters.back() + counted.countedBlocks.size());
+    for (std::size_t index = 0; index < plan.profiles.size(); ++index) {
+        chooseTallies(plan.profiles[index], module.functions[index], plan.loops[index],
+                      warpSumFor(module.header) == WarpSum::Redux);
+        plan.firstCounters.push_back(plan.firstCounters.back() + plan.profiles[index].countedBlocks.size());
+    }
     return plan;
 }
 
@@ -224,6 +230,8 @@ Counters countersOf(const ptx::Module& module, const Names& names, Scheme scheme
 }
 
 Result<std::string> withRegisterCaps(std::string metered, const std::map<std::string, unsigned>& caps) {
+    if (caps.empty())
+        return metered;
     ptx::Module module = FS_TRY(ptx::parse(std::move(metered)));
     // Of two such directives, ptxas obeys the last.
     for (const ptx::Function& function : module.functions | std::views::reverse)
@@ -240,7 +248,7 @@ Result<MeteredPtx> instrument(const Analysis& analysis, const ProbeOptions& opti
     Splicer out(module.text, kit.probes.split, style.lineBreak, std::move(sink));
     goAfter(module, module.header.end, out);
     out.add(kit.probes.banner, {describe(analysis, options)});
-    out.add(kit.probes.counters);
+    out.add(kit.probes.counters, {Literal(probeVersion)});
     if (options.profile)
         kit.profile.writeGlobal(out);
     writePrototypes(kit, out);

@@ -9,7 +9,7 @@
 namespace fuelscope::meter {
 
 /// Goes up whenever the same input and options give other bytes. The golden files in tests/data/probes pin it.
-inline constexpr unsigned probeVersion = 2;
+inline constexpr unsigned probeVersion = 3;
 
 struct ProbeOptions {
     /// Without one, a TIG module gets TIG's placeholder, and any other runs unlimited.

@@ -13,6 +13,9 @@ using ptx::none;
 /// How much a tight loop may spend before the general test runs.
 constexpr std::uint64_t fuelBetweenTests = 8192;
 constexpr std::uint64_t fewestWorthwhileLaps = 4;
+/// The most that a loop without any test may spend, and all of a kernel's, if it is to count as straight code.
+constexpr std::uint64_t mostUntestedLoopFuel = 1 << 15;
+constexpr std::uint64_t mostStraightLoopFuel = 1 << 12;
 constexpr std::uint64_t mostLightFuel = 1 << 15;
 /// A stack holds at most 2^16 frames, and ptxas may inline a few calls into each.
 constexpr std::uint64_t mostUnwindingFuel = mostUnwoundFuel >> 18;
@@ -21,9 +24,23 @@ constexpr std::uint64_t saturatedFuel = 1ULL << 62;
 struct LoopShape {
     bool tight = true;
     bool stirsInside = false; ///< Other than at its header.
+    bool keepsRegisters = true;
+    bool holdsTestedLoop = false;
     std::uint32_t latch = none;
+    std::uint32_t backEdges = 0;
+    std::uint32_t firstBlock = none; ///< With its inner loops, like the next two.
+    std::uint32_t lastBlock = 0;
     std::uint64_t fuel = 0;
     std::vector<std::uint32_t> sideExits;
+
+    /// `wholeFuel` is known if the inner loop needs no test.
+    void include(const LoopShape& inner, std::optional<std::uint64_t> wholeFuel) {
+        keepsRegisters &= inner.keepsRegisters;
+        holdsTestedLoop |= !wholeFuel;
+        firstBlock = std::min(firstBlock, inner.firstBlock);
+        lastBlock = std::max(lastBlock, inner.lastBlock);
+        fuel = std::min(fuel + wholeFuel.value_or(0), saturatedFuel);
+    }
 };
 
 /// What a call can add to the thread's fuel without a test.
@@ -44,6 +61,7 @@ void noteEdge(const ptx::Function& function, std::uint32_t source, const ptx::Ed
     if (edge.isBack) {
         shapes[to].tight &= shapes[to].latch == none && edge.kind == ptx::EdgeKind::Taken;
         shapes[to].latch = source;
+        ++shapes[to].backEdges;
     }
     // A block's taken edge comes first, so the latch is known by the time that its fall-through is seen.
     if (from != none && to != from && source != shapes[from].latch) {
@@ -52,11 +70,19 @@ void noteEdge(const ptx::Function& function, std::uint32_t source, const ptx::Ed
     }
 }
 
+bool staysRolled(const ptx::Module& module, const ptx::Function& function, const ptx::Block& header) {
+    return std::ranges::any_of(
+        std::span(function.statements).subspan(header.begin, header.entry - header.begin), [&](const auto& statement) {
+            return statement.kind == ptx::StatementKind::Pragma && module.textOf(statement.span).contains("nounroll");
+        });
+}
+
 class LoopPlanner {
 public:
-    LoopPlanner(const Analysis& analysis, const std::vector<bool>& endangersLaps)
-        : m_analysis(analysis), m_module(*analysis.module), m_endangersLaps(m_module, endangersLaps),
-          m_plans(m_module.functions.size()) {}
+    LoopPlanner(const Analysis& analysis, std::span<const std::vector<Charge>> charges,
+                const std::vector<bool>& endangersLaps, bool profile)
+        : m_analysis(analysis), m_module(*analysis.module), m_charges(charges),
+          m_endangersLaps(m_module, endangersLaps), m_profile(profile), m_plans(m_module.functions.size()) {}
 
     std::vector<LoopPlan> run() && {
         const auto hasCalls = [&](std::size_t index) { return !m_module.functions[index].calls.empty(); };
@@ -108,6 +134,9 @@ private:
             if (block.loop == none)
                 continue;
             LoopShape& shape = shapes[block.loop];
+            shape.firstBlock = std::min(shape.firstBlock, index);
+            shape.lastBlock = index;
+            shape.keepsRegisters &= block.call == none || costOf(function.calls[block.call]).keepsLaps;
             const bool isHeader = function.loops[block.loop].header == index;
             // The latch could not see a label that we put inside a scope of the header's.
             if (isHeader && block.label < block.entry)
@@ -117,37 +146,63 @@ private:
             const ptx::Flow flow = m_module.opcodeOf(function.statements[block.end - 1]).flow;
             const CallCost call = block.call == none ? CallCost() : costOf(function.calls[block.call]);
             shape.fuel = std::min(shape.fuel + meter.blocks[index].fuel + call.fuel, saturatedFuel);
-            shape.tight &=
-                call.keepsLaps && (flow == ptx::Flow::Next || flow == ptx::Flow::Branch || flow == ptx::Flow::Call);
+            shape.tight &= shape.keepsRegisters &&
+                           (flow == ptx::Flow::Next || flow == ptx::Flow::Branch || flow == ptx::Flow::Call);
             shape.stirsInside |= block.call != none || (!isHeader && meter.blocks[index].step.stirs);
         }
         return shapes;
     }
 
-    void planTests(const ptx::Function& function, const FunctionMeter& meter, LoopPlan& plan) {
-        const std::vector<LoopShape> shapes = findShapes(function, meter);
+    TightLoop makeTight(std::uint32_t header, const LoopShape& shape, std::span<const Charge> charges) const {
+        const std::uint32_t tail = charges[shape.latch].leader == header ? none : charges[shape.latch].leader;
+        return {.header = header,
+                .latch = shape.latch,
+                .tail = tail,
+                .mostLaps = fuelBetweenTests / std::max<std::uint64_t>(shape.fuel, 1),
+                .lapFuel = charges[header].fuel + (tail == none ? 0 : charges[tail].fuel),
+                .hasSideExits = !shape.sideExits.empty(),
+                .signsByLaps = m_analysis.scheme == Scheme::Trail && !shape.stirsInside && !charges[header].step.stirs};
+    }
+
+    void planTests(std::size_t index, LoopPlan& plan) {
+        const ptx::Function& function = m_module.functions[index];
+        std::vector<LoopShape> shapes = findShapes(function, m_analysis.functions[index]);
+        std::vector<std::uint32_t> tightOfLoop(shapes.size(), none);
+        LoopForms forms(m_module, function);
+        std::uint64_t shortFuel = 0;
         for (std::size_t loop = 0; loop < shapes.size(); ++loop) {
             const LoopShape& shape = shapes[loop];
             const std::uint32_t header = function.loops[loop].header;
-            if (function.irreducible || !shape.tight || shape.fuel > fuelBetweenTests / fewestWorthwhileLaps) {
+            const bool isReadable = !function.irreducible && shape.keepsRegisters && !shape.holdsTestedLoop &&
+                                    shape.backEdges == 1 && shape.firstBlock == header &&
+                                    shape.lastBlock == shape.latch && function.blocks[shape.latch].loop == loop;
+            LoopForm form =
+                isReadable && shape.fuel <= mostUntestedLoopFuel ? forms.of(header, shape.latch) : LoopForm();
+            const std::uint64_t wholeFuel = form.mostLaps.value_or(0) * shape.fuel;
+            const bool isShort = form.mostLaps && wholeFuel <= mostUntestedLoopFuel && !(m_profile && shape.tight);
+            if (function.loops[loop].parent != none)
+                shapes[function.loops[loop].parent].include(shape, isShort ? std::optional(wholeFuel) : std::nullopt);
+            plan.hasLongLoops |= !isShort;
+            if (isShort) {
+                shortFuel += wholeFuel;
+            } else if (function.irreducible || !shape.tight || shape.fuel > fuelBetweenTests / fewestWorthwhileLaps) {
                 plan.blocks[header].testsAtEntry = true;
-                continue;
+            } else {
+                tightOfLoop[loop] = static_cast<std::uint32_t>(plan.loops.size());
+                plan.loops.push_back(makeTight(header, shape, m_charges[index]));
+                plan.loops.back().staysRolled = staysRolled(m_module, function, function.blocks[header]);
+                if (shape.sideExits.empty())
+                    plan.loops.back().counted = std::move(form.counted);
+                plan.untestedFuel += fuelBetweenTests;
+                for (const std::uint32_t exit : shape.sideExits)
+                    plan.sideExits.emplace_back(exit, tightOfLoop[loop]);
             }
-            const bool onlyAdds = m_analysis.scheme == Scheme::Trail && !shape.stirsInside;
-            const bool byLaps = onlyAdds && !meter.blocks[header].step.stirs;
-            const auto number = static_cast<std::uint32_t>(plan.loops.size());
-            plan.loops.push_back(
-                {.header = header,
-                 .latch = shape.latch,
-                 .mostLaps = fuelBetweenTests / std::max<std::uint64_t>(shape.fuel, 1),
-                 .lapFuel = meter.blocks[header].fuel + (shape.latch == header ? 0 : meter.blocks[shape.latch].fuel),
-                 .signsByLaps = byLaps,
-                 .signsLatchEarly = onlyAdds && !byLaps && shape.latch != header && shape.sideExits.empty()});
-            plan.untestedFuel += fuelBetweenTests;
-            plan.blocks[header].loop = plan.blocks[shape.latch].loop = number;
-            for (const std::uint32_t exit : shape.sideExits)
-                plan.sideExits.emplace_back(exit, number);
         }
+        plan.untestedFuel += shortFuel;
+        plan.hasLongLoops |= shortFuel > mostStraightLoopFuel;
+        for (std::size_t block = 0; block < function.blocks.size(); ++block)
+            if (function.blocks[block].loop != none)
+                plan.blocks[block].loop = tightOfLoop[function.blocks[block].loop];
         std::ranges::sort(plan.sideExits);
         plan.sideExits.erase(std::ranges::unique(plan.sideExits).begin(), plan.sideExits.end());
     }
@@ -156,11 +211,12 @@ private:
         const ptx::Function& function = m_module.functions[index];
         const FunctionMeter& meter = m_analysis.functions[index];
         const bool recurses = m_analysis.calls.recurses[index];
-        LoopPlan& plan = m_plans[index];
+        LoopPlan& plan = m_plans[index] = {};
         plan.blocks.resize(function.blocks.size());
         plan.untestedFuel = meter.fuel;
         if (meter.metered && !function.loops.empty())
-            planTests(function, meter, plan);
+            planTests(index, plan);
+        plan.hasLongLoops |= !meter.metered && !function.loops.empty();
         bool callsAreLight = true;
         for (const ptx::Call& call : function.calls) {
             const CallCost cost = costOf(call);
@@ -181,15 +237,18 @@ private:
 
     const Analysis& m_analysis;
     const ptx::Module& m_module;
+    std::span<const std::vector<Charge>> m_charges;
     ptx::CallReach m_endangersLaps;
+    bool m_profile;
     std::vector<LoopPlan> m_plans;
     std::optional<CallCost> m_throughPointer;
 };
 
 } // namespace
 
-std::vector<LoopPlan> planLoops(const Analysis& analysis, const std::vector<bool>& endangersLaps) {
-    return LoopPlanner(analysis, endangersLaps).run();
+std::vector<LoopPlan> planLoops(const Analysis& analysis, std::span<const std::vector<Charge>> charges,
+                                const std::vector<bool>& endangersLaps, bool profile) {
+    return LoopPlanner(analysis, charges, endangersLaps, profile).run();
 }
 
 } // namespace fuelscope::meter

@@ -22,6 +22,7 @@ SnippetMaker::SnippetMaker(const ProbeStyle& style) : m_style(style) {
         {"<seen>", inMeter(layout::tigFuelSeen)},
         {"<stripes>", std::to_string(layout::stripeCount)},
         {"<stripe bytes>", std::to_string(layout::stripeBytes)},
+        {"<total at>", std::to_string(layout::total)},
         {"<fuel at>", std::to_string(layout::stripes + layout::stripeFuel)},
         {"<signature at>", std::to_string(layout::stripes + layout::stripeSignature)},
         {"<weak>", style.hasWeakLinkage ? ".weak " : ""},
@@ -51,7 +52,12 @@ std::string flushCode(const ProbeStyle& style, bool byTrap, std::string_view goO
         add.u64 %fs_y, %fs_y, %fs_x;
         setp.lt.u64 %fs_p, %fs_y, %fs_x; ## past 2^64?
     )"
-                                      : "red.global.add.u64 [<total>], %fs_x;\nld.global.u64 %fs_y, [<total>];\n";
+                                      : R"(shr.u64 %fs_y, %fs_x, 63; ## 0, but it keeps the address out of the hot code
+        mov.u64 %fs_z, __fuelscope_meter;
+        mad.lo.u64 %fs_y, %fs_y, 8, %fs_z;
+        red.global.add.u64 [%fs_y+<total at>], %fs_x;
+        ld.global.u64 %fs_y, [%fs_y+<total at>];
+    )";
     code += std::format(R"(setp.gt{}.u64 %fs_p, %fs_y, <limit>{}; ## past the limit?
         ld.global.u64 %fs_x, [<host limit>];
         not.b64 %fs_x, %fs_x;

@@ -104,12 +104,13 @@ std::string reportCode(const ProbeStyle& style) {
 }
 
 /// Threads that end within their budget never look at the total, so a huge grid of them would never stop. With a
-/// chance that grows with its fuel, a warp moves its stripe into the total: about 1/16 of the limit stays unseen.
+/// chance that grows with its fuel, a warp moves its stripe into the total: up to 1/16 of the limit stays unseen.
 std::string auditCode(const ProbeStyle& style, bool trap) {
     if (style.wideFuel)
         return "";
-    return R"(shl.b32 %fs_c, %fs_budget, 4; ## now and then, move the stripe into the total
-        mul.hi.u32 %fs_c, %fs_c, %fs_place;
+    return R"(clz.b32 %fs_c, %fs_budget; ## now and then, move the stripe into the total
+        sub.u32 %fs_c, %fs_c, 3;
+        shr.u32 %fs_c, %fs_place, %fs_c;
         setp.le.u32 %fs_p, %fs_fuel, %fs_c;
         @%fs_p bra $fs_done;
         atom.global.exch.b64 %fs_x, [%fs_y+<fuel at>], 0;
@@ -135,7 +136,8 @@ void makeSetUp(Probes& probes, const ProbeStyle& style, const SnippetMaker& make
     // Weak, so that modules which are linked together share one total.
     probes.counters =
         make(Purpose::SetUp, std::format(R"(<weak>.global .align 128 .u64 __fuelscope_meter[{}]; ## counters in a moat
-        <weak>.global .align 8 .u64 __fuelscope_alarm = __fuelscope_meter; ## a host may point this at its own memory)",
+        <weak>.global .align 8 .u64 __fuelscope_alarm = __fuelscope_meter; ## a host may point this at its own memory
+        <weak>.global .u8 __fuelscope_probes#0; ## their version)",
                                          layout::meterBytes / sizeof(std::uint64_t)));
     probes.split = make(Purpose::Split, "## the line goes on below");
     probes.registerCap = make(Purpose::SetUp, ".maxnreg #0 ## so that every block size of the original still fits");
@@ -145,7 +147,6 @@ void makeSetUp(Probes& probes, const ProbeStyle& style, const SnippetMaker& make
         .reg .b32 %fs_a, %fs_b, %fs_c, %fs_place, %fs_below, %fs_lanes, %fs_zone, %fs_low, %fs_high, %fs_linked;
         .reg .b64 %fs_x, %fs_y, %fs_z;
         .reg .pred %fs_p, %fs_q, %fs_wild;)");
-    probes.declareLaps = make(Purpose::SetUp, ".reg .u32 %fs_laps<#0>;");
     probes.startThread = make(Purpose::SetUp, "mov.<state> %fs_state, <seed>;\nmov.<fuel> %fs_fuel, 0;");
     probes.setBudget = make(Purpose::SetUp, budgetCode(style));
     probes.readStopped = make(Purpose::SetUp, ".reg .u32 %fs_stopped;\nld.global.u32 %fs_stopped, [<stopped>];");
@@ -158,30 +159,13 @@ void makeBlockProbes(Probes& probes, const ProbeStyle& style, const SnippetMaker
     probes.stir = make(Purpose::Signature, "mul.lo.u32 %fs_state, %fs_state, <K>; ## stir\n" +
                                                funnelShiftCode(style, "%fs_state", "%fs_state", trail::rotation));
     probes.sign =
-        make(Purpose::Signature, style.scheme == Scheme::Tig    ? "xor.b64 %fs_state, %fs_state, #0; ## B#1"
-                                 : style.scheme == Scheme::Path ? "mad.lo.u32 %fs_state, %fs_state, <K>, #0; ## B#1"
-                                                                : "add.u32 %fs_state, %fs_state, #0; ## B#1");
-    probes.signBoth =
-        make(Purpose::Signature, "add.u32 %fs_state, %fs_state, #0; ## B#1, and B#2, which always follows");
-    probes.charge = make(Purpose::Fuel, "add.<fuel> %fs_fuel, %fs_fuel, #0; ## B#1");
+        make(Purpose::Signature, style.scheme == Scheme::Tig    ? "xor.b64 %fs_state, %fs_state, #0; ## #1"
+                                 : style.scheme == Scheme::Path ? "mad.lo.u32 %fs_state, %fs_state, <K>, #0; ## #1"
+                                                                : "add.u32 %fs_state, %fs_state, #0; ## #1");
+    probes.charge = make(Purpose::Fuel, "add.<fuel> %fs_fuel, %fs_fuel, #0; ## #1");
 }
 
 void makeTests(Probes& probes, const ProbeStyle& style, const SnippetMaker& make) {
-    probes.clearLaps = make(Purpose::Limit, "mov.u32 %fs_laps#0, 0;");
-    probes.openLap = make(Purpose::Limit, "mov.u32 %fs_laps#0, 0;\n$fs_lap#0:");
-    const auto again = [&](const std::string& test) {
-        return make(Purpose::Limit, "add.u32 %fs_laps#0, %fs_laps#0, 1; ## laps are charged later, all at once\n" +
-                                        test + "\n@%fs_p bra $fs_lap#0; ## most rounds need no more than this");
-    };
-    probes.loopAgain = again("setp.lt.u32 %fs_p, %fs_laps#0, #1;");
-    probes.loopAgainIf = again("setp.lt.and.u32 %fs_p, %fs_laps#0, #1, #2;");
-    probes.chargeLaps = make(Purpose::Fuel, std::format("mad.{}.u32 %fs_fuel, %fs_laps#0, #1, %fs_fuel; ## the laps",
-                                                        style.wideFuel ? "wide" : "lo"));
-    probes.signLaps = make(Purpose::Signature, "mad.lo.u32 %fs_state, %fs_laps#0, #1, %fs_state; ## the laps");
-    probes.refund = make(Purpose::Fuel, "sub.<fuel> %fs_fuel, %fs_fuel, #0; ## the last lap did not get to B#1");
-    probes.unsign = make(Purpose::Signature, "sub.u32 %fs_state, %fs_state, #0; ## the last lap did not get to B#1");
-    probes.leaveLoopIf = make(Purpose::Limit, "@#1 bra $fs_over#0; ## the loop is over");
-    probes.afterLoop = make(Purpose::Limit, "$fs_over#0:");
     probes.skipIfWithin = make(Purpose::Limit, R"(setp.lt.<fuel> %fs_p, %fs_fuel, %fs_budget;
         @%fs_p bra $fs_on#0; ## within its budget)");
     for (const bool trap : {false, true}) {

@@ -6,22 +6,21 @@
 
 namespace fuelscope::meter {
 
-/// The code that counts, signs, tests and reports. The guard, calls and profiles have theirs in their own files.
-/// No probe touches the carry flag. The comments name each one's arguments.
+/// The code that counts, signs, tests and reports. Tight loops, the guard, calls and profiles have theirs in their own
+/// files. No probe touches the carry flag. The comments name each one's arguments.
 ///
 /// Every inserted statement uses one of the meter's names, or is followed by a label that starts with `$fs_past`.
 /// That is how `strip` knows it without trusting a comment.
 struct Probes {
     explicit Probes(const ProbeStyle& style);
 
-    Snippet banner; ///< description
-    Snippet counters;
+    Snippet banner;   ///< description
+    Snippet counters; ///< version
     Snippet split;
     Snippet registerCap; ///< registers
 
     Snippet markMetered;
     Snippet declare;
-    Snippet declareLaps; ///< number of tight loops
     Snippet startThread;
     Snippet setBudget;
     Snippet readStopped;
@@ -29,20 +28,9 @@ struct Probes {
     Snippet readPosition;
 
     Snippet stir;
-    Snippet sign;     ///< constant, block
-    Snippet signBoth; ///< constant, header, latch
-    Snippet charge;   ///< fuel, block
+    Snippet sign;   ///< constant, blocks
+    Snippet charge; ///< fuel, blocks
 
-    Snippet clearLaps;    ///< loop
-    Snippet openLap;      ///< loop
-    Snippet loopAgain;    ///< loop, most laps
-    Snippet loopAgainIf;  ///< loop, most laps, condition
-    Snippet chargeLaps;   ///< loop, fuel
-    Snippet signLaps;     ///< loop, constant
-    Snippet refund;       ///< fuel, header
-    Snippet unsign;       ///< constant, header
-    Snippet leaveLoopIf;  ///< loop, condition
-    Snippet afterLoop;    ///< loop
     Snippet skipIfWithin; ///< label number
     /// These come in two forms, which stop by `exit` and by `trap`.
     std::array<Snippet, 2> flush; ///< label number

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <unordered_map>
 
 namespace fuelscope::meter {
 namespace {
 
-/// Each takes two registers.
+/// Each takes two or three registers.
 constexpr std::size_t mostCountersInRegisters = 10;
 
 class DisjointSets {
@@ -97,18 +98,45 @@ ProfilePlan planProfile(const ptx::Module& module, const ptx::Function& function
             plan.countedBlocks.push_back(block);
         plan.counterOfBlock.push_back(entry->second);
     }
+    return plan;
+}
+
+void chooseTallies(ProfilePlan& plan, const ptx::Function& function, LoopPlan& loops, bool hasRedux) {
+    plan.tallies.assign(plan.countedBlocks.size(), Tally::Memory);
     // A thread that ends in a callee would take its registers with it.
     if (std::ranges::any_of(function.calls, &ptx::Call::mayExit))
-        return plan;
+        return;
     const auto depthOf = [&](std::uint32_t counter) {
         return function.loopDepthOf(function.blocks[plan.countedBlocks[counter]]);
     };
-    for (std::uint32_t counter = 0; counter < plan.countedBlocks.size(); ++counter)
+    std::vector<std::uint32_t> inLoops;
+    std::vector<std::uint32_t> once;
+    for (std::uint32_t counter = 0; counter < plan.countedBlocks.size(); ++counter) {
         if (depthOf(counter) != 0)
-            plan.inRegisters.push_back(counter);
-    std::ranges::stable_sort(plan.inRegisters, std::greater(), depthOf);
-    plan.inRegisters.resize(std::min(plan.inRegisters.size(), mostCountersInRegisters));
-    return plan;
+            inLoops.push_back(counter);
+        else if (counter < mostBitCounters && hasRedux && !function.irreducible)
+            once.push_back(counter);
+    }
+    // Bits that live across a call cost a callee more than they save.
+    if (once.size() > 1 && (function.isKernel || function.calls.empty()))
+        for (const std::uint32_t counter : once)
+            plan.tallies[counter] = Tally::Bit;
+
+    std::ranges::stable_sort(inLoops, std::greater(), depthOf);
+    for (const std::uint32_t counter : inLoops | std::views::take(mostCountersInRegisters)) {
+        std::uint32_t number = loops.blocks[plan.countedBlocks[counter]].loop;
+        // Lanes that leave by different ways would each count the laps that they shared.
+        if (!hasRedux || number == ptx::none || loops.loops[number].hasSideExits) {
+            plan.tallies[counter] = Tally::Registers;
+            number = ptx::none;
+        } else if (TightLoop& loop = loops.loops[number]; plan.counterOfBlock[loop.header] == counter) {
+            plan.tallies[counter] = Tally::Laps;
+        } else {
+            plan.tallies[counter] = Tally::LapBits;
+            loop.mostLaps = std::min<std::uint64_t>(loop.mostLaps, 32);
+        }
+        plan.inRegisters.emplace_back(counter, number);
+    }
 }
 
 std::vector<std::uint32_t> numberCounters(const ptx::Module& module, std::span<const ProfilePlan> plans) {

@@ -14,13 +14,22 @@ public:
     void writeGlobal(Splicer& out) const { out.add(m_global); }
     void writeSetUp(Splicer& out, const ProfilePlan& plan) const;
     void writeCount(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::uint32_t block) const;
+    /// These three go before a tight loop's first lap, at the end of each, and after the last, once its laps are known.
+    void writeLoopStart(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const;
+    void writeLapEnd(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const;
+    void writeLoopEnd(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const;
     /// Moves the counters that are in registers to memory.
     void writeFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::string_view labelNumber) const;
 
 private:
+    void writeBitFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::string_view labelNumber) const;
+
     bool m_sumsWarps;
     Snippet m_global, m_setUp, m_declare, m_clear, m_countInRegisters, m_countInMemory;
     Snippet m_openFlush, m_gather, m_skipSums, m_sum, m_pickLane, m_add, m_closeFlush;
+    Snippet m_declareLapBits, m_clearLapBits, m_firstLap, m_nextLap, m_markLap, m_findFirstLane, m_addLaps,
+        m_addLapBits;
+    Snippet m_declareBits, m_clearBits, m_setBit, m_rankLanes, m_sumBits, m_openSpread, m_pickSum, m_closeSpread;
 };
 
 } // namespace fuelscope::meter
