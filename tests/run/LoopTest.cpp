@@ -34,16 +34,17 @@ public:
 
     /// The instructions of all threads, or nothing if one makes more than `mostLaps`.
     std::optional<std::uint64_t> instructions() const {
-        std::uint64_t total = 0;
+        const std::uint64_t always = countOf(top() + bottom());
+        const std::uint64_t inBranch = countOf(sometimes());
+        std::uint64_t total = threads * (countOf(opening()) + countOf(closing));
         for (std::uint32_t thread = 0; thread < threads; ++thread) {
             std::uint64_t counter = m_start + (m_operation == "shl" ? 0 : thread % 4 * m_amount);
             std::uint64_t bound = m_bound;
-            total += countOf(opening()) + countOf(closing);
             for (std::uint64_t lap = 1;; ++lap) {
                 if (lap > mostLaps)
                     return std::nullopt;
-                const bool branches = !sometimes().empty() && lap % 4 == 0;
-                total += countOf(top() + bottom()) + (branches ? countOf(sometimes()) : 0);
+                const bool branches = inBranch != 0 && lap % 4 == 0;
+                total += always + (branches ? inBranch : 0);
                 counter += branches && m_twist == Twist::MovesCounter ? 1 : 0;
                 bound += branches && m_twist == Twist::MovesBound ? 1 : 0;
                 const std::uint64_t before = counter;
@@ -169,27 +170,47 @@ class LoopTest : public QObject {
 private Q_SLOTS:
     void initTestCase() { useDeviceOfSuite(); }
 
-    void randomLoopsAreBilledExactlyOrStopped() {
-        std::array<int, 3> seen{};
-        for (std::uint32_t seed = 0; seed < 240; ++seed) {
+    /// One module has them all, since each run on a GPU takes a new context.
+    void randomLoopsAreBilledExactly() {
+        std::string module;
+        launch::Launch launch = smallLaunch("k", RandomLoop::threads);
+        launch.buffers = {"out=u32[1]=zeros"};
+        launch.arguments = {"ptr=out"};
+        std::vector<std::uint64_t> expected{RandomLoop::threads};
+        std::array<int, 2> recognised{};
+        for (std::uint32_t seed = 0; seed < 500; ++seed) {
             const RandomLoop loop(seed);
+            const std::optional<std::uint64_t> instructions = loop.instructions();
+            if (!instructions)
+                continue;
             const std::string ptx = loop.ptx();
-            const launch::Launch launch = smallLaunch("k", RandomLoop::threads);
-            project::MeterSettings settings{.costs = "count", .fuelLimit = RandomLoop::mostLaps};
-            settings.profile = seed % 4 == 0;
-            const std::optional<std::uint64_t> expected = loop.instructions();
-            if (expected) {
-                settings.fuelLimit = expected;
-                QVERIFY2(runOk(metered(ptx, settings), {}, launch).fuel == expected, ptx.c_str());
-            } else {
-                QVERIFY2(must(tryRun(metered(ptx, settings), {}, launch)).status == launch::Status::OutOfFuel,
-                         ptx.c_str());
-            }
-            seen[0] += expected ? 0 : 1;
-            seen[1] += goesByCounter(ptx) ? 1 : 0;
-            seen[2] += hasTests(ptx) ? 0 : 1;
+            const std::string name = std::format("seed{}", seed);
+            module += replaced(ptx.substr(ptx.find(".visible")), ".entry k(", ".entry " + name + "(");
+            launch.then.push_back({name, {1}, launch.block, 0, {"ptr=out"}});
+            expected.push_back(*instructions);
+            recognised[0] += goesByCounter(ptx) ? 1 : 0;
+            recognised[1] += hasTests(ptx) ? 0 : 1;
         }
-        QCOMPARE_GE(std::ranges::min(seen), 15);
+        QCOMPARE_GE(std::ranges::min(recognised), 30);
+        for (const bool profile : {false, true}) {
+            const launch::RunResult result =
+                runExactly(kernelWith("ret;") + module, {.costs = "count", .profile = profile}, launch);
+            for (std::size_t index = 1; index < expected.size(); ++index)
+                QVERIFY2(result.launches.at(index).fuel == expected[index], launch.then[index - 1].kernel.c_str());
+        }
+    }
+
+    void randomEndlessLoopsAreStopped() {
+        int endless = 0;
+        for (std::uint32_t seed = 0; endless < (isOnCpu() ? 60 : 10); ++seed) {
+            const RandomLoop loop(seed);
+            if (loop.instructions())
+                continue;
+            ++endless;
+            const std::string ptx = metered(loop.ptx(), {.costs = "count", .fuelLimit = RandomLoop::mostLaps});
+            QVERIFY2(must(tryRun(ptx, {}, smallLaunch("k", RandomLoop::threads))).status == launch::Status::OutOfFuel,
+                     ptx.c_str());
+        }
     }
 
     void onlyWhatIsCertainIsTrusted_data() {

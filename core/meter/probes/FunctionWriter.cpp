@@ -193,8 +193,10 @@ private:
             m_kit.laps.writeCharge(m_out, m_loops.loops[m_sideExit->second], m_sideExit->second, m_charges);
         if (m_meter.metered)
             writeCharge(index);
-        if (m_profile != nullptr)
+        if (m_profile != nullptr) {
+            m_kit.profile.writeLeavingNests(m_out, *m_profile, m_kit.plan.firstCounters[m_index], index);
             m_kit.profile.writeCount(m_out, *m_profile, m_kit.plan.firstCounters[m_index], index);
+        }
         if (m_loops.blocks[index].testsAtEntry)
             writeTest();
         // The thread may end out there. The fuel does not change inside a block, and this is outside the call sequence.

@@ -127,7 +127,7 @@ Result<ModulePlan> planModule(const Analysis& analysis, bool profile) {
     plan.profiles = planProfiles(module, profiled);
     plan.firstCounters = {0};
     for (std::size_t index = 0; index < plan.profiles.size(); ++index) {
-        chooseTallies(plan.profiles[index], module.functions[index], plan.loops[index],
+        chooseTallies(plan.profiles[index], module, module.functions[index], plan.loops[index],
                       warpSumFor(module.header) == WarpSum::Redux);
         plan.firstCounters.push_back(plan.firstCounters.back() + plan.profiles[index].countedBlocks.size());
     }

@@ -9,8 +9,11 @@
 namespace fuelscope::meter {
 namespace {
 
-/// Each takes two or three registers.
+/// At one time. Each takes two or three registers.
 constexpr std::size_t mostCountersInRegisters = 10;
+/// A nest's flush is written once for each of its exits, and each makes the writer look at every kept counter.
+constexpr std::size_t mostNestExits = 4;
+constexpr std::size_t mostKeptCounters = 256;
 
 class DisjointSets {
 public:
@@ -85,6 +88,37 @@ std::vector<std::uint64_t> labelByCycles(DisjointSets junctions, std::uint32_t b
     return labels;
 }
 
+struct Nest {
+    std::vector<std::uint32_t> exits;
+    bool canFlushAtExits = true;
+    std::size_t kept = 0;
+};
+
+/// Gives each loop's outermost one, and fills in that one's nest.
+std::vector<std::uint32_t> findNests(const ptx::Module& module, const ptx::Function& function,
+                                     std::vector<Nest>& nests) {
+    std::vector<std::uint32_t> outermost(function.loops.size());
+    for (auto loop = static_cast<std::uint32_t>(outermost.size()); loop-- > 0;)
+        outermost[loop] = function.loops[loop].parent == ptx::none ? loop : outermost[function.loops[loop].parent];
+    for (const ptx::Block& block : function.blocks) {
+        if (block.loop == ptx::none)
+            continue;
+        Nest& nest = nests[outermost[block.loop]];
+        const ptx::Flow flow = module.opcodeOf(function.statements[block.end - 1]).flow;
+        nest.canFlushAtExits &= flow != ptx::Flow::Return && flow != ptx::Flow::Exit && !function.irreducible;
+        for (const ptx::Edge& edge : function.edgesOf(block)) {
+            const std::uint32_t into = edge.target == ptx::none ? ptx::none : function.blocks[edge.target].loop;
+            if ((into != ptx::none && outermost[into] == outermost[block.loop]) ||
+                std::ranges::contains(nest.exits, edge.target))
+                continue;
+            nest.canFlushAtExits &= edge.target != ptx::none && into == ptx::none && nest.exits.size() < mostNestExits;
+            if (nest.canFlushAtExits)
+                nest.exits.push_back(edge.target);
+        }
+    }
+    return outermost;
+}
+
 } // namespace
 
 ProfilePlan planProfile(const ptx::Module& module, const ptx::Function& function) {
@@ -101,7 +135,8 @@ ProfilePlan planProfile(const ptx::Module& module, const ptx::Function& function
     return plan;
 }
 
-void chooseTallies(ProfilePlan& plan, const ptx::Function& function, LoopPlan& loops, bool hasRedux) {
+void chooseTallies(ProfilePlan& plan, const ptx::Module& module, const ptx::Function& function, LoopPlan& loops,
+                   bool hasRedux) {
     plan.tallies.assign(plan.countedBlocks.size(), Tally::Memory);
     // A thread that ends in a callee would take its registers with it.
     if (std::ranges::any_of(function.calls, &ptx::Call::mayExit))
@@ -123,7 +158,17 @@ void chooseTallies(ProfilePlan& plan, const ptx::Function& function, LoopPlan& l
             plan.tallies[counter] = Tally::Bit;
 
     std::ranges::stable_sort(inLoops, std::greater(), depthOf);
-    for (const std::uint32_t counter : inLoops | std::views::take(mostCountersInRegisters)) {
+    std::vector<Nest> nests(function.loops.size());
+    const std::vector<std::uint32_t> outermost = findNests(module, function, nests);
+    Nest wholeFunction;
+    for (const std::uint32_t counter : inLoops | std::views::take(mostKeptCounters)) {
+        std::uint32_t nest = outermost[function.blocks[plan.countedBlocks[counter]].loop];
+        nest = nests[nest].canFlushAtExits ? nest : ptx::none;
+        Nest& holder = nest == ptx::none ? wholeFunction : nests[nest];
+        if (++holder.kept > mostCountersInRegisters)
+            continue;
+        for (const std::uint32_t exit : std::exchange(holder.exits, {}))
+            plan.nestExits.emplace_back(exit, nest);
         std::uint32_t number = loops.blocks[plan.countedBlocks[counter]].loop;
         // Lanes that leave by different ways would each count the laps that they shared.
         if (!hasRedux || number == ptx::none || loops.loops[number].hasSideExits) {
@@ -135,8 +180,9 @@ void chooseTallies(ProfilePlan& plan, const ptx::Function& function, LoopPlan& l
             plan.tallies[counter] = Tally::LapBits;
             loop.mostLaps = std::min<std::uint64_t>(loop.mostLaps, 32);
         }
-        plan.inRegisters.emplace_back(counter, number);
+        plan.inRegisters.push_back({counter, number, nest});
     }
+    std::ranges::sort(plan.nestExits);
 }
 
 std::vector<std::uint32_t> numberCounters(const ptx::Module& module, std::span<const ProfilePlan> plans) {

@@ -27,8 +27,8 @@ std::array<std::uint32_t, mostBitCounters / wordBits> bitsInWords(const ProfileP
 }
 
 bool hasLapBits(const ProfilePlan& plan, std::uint32_t loop) {
-    return std::ranges::any_of(plan.inRegisters, [&](const auto& kept) {
-        return kept.second == loop && plan.tallies[kept.first] == Tally::LapBits;
+    return std::ranges::any_of(plan.inRegisters, [&](const KeptCounter& kept) {
+        return kept.tightLoop == loop && plan.tallies[kept.counter] == Tally::LapBits;
     });
 }
 
@@ -134,7 +134,7 @@ ProfileWriter::ProfileWriter(const ProbeStyle& style) : m_sumsWarps(style.warpSu
 
 void ProfileWriter::writeSetUp(Splicer& out, const ProfilePlan& plan) const {
     out.add(m_setUp);
-    for (const auto& [counter, loop] : plan.inRegisters) {
+    for (const auto& [counter, loop, nest] : plan.inRegisters) {
         out.add(m_declare, {Literal(counter)});
         out.add(m_clear, {Literal(counter)});
         if (plan.tallies[counter] == Tally::LapBits)
@@ -168,7 +168,7 @@ void ProfileWriter::writeCount(Splicer& out, const ProfilePlan& plan, std::uint3
 void ProfileWriter::writeLoopStart(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const {
     if (hasLapBits(plan, loop))
         out.add(m_firstLap);
-    for (const auto& [counter, own] : plan.inRegisters)
+    for (const auto& [counter, own, nest] : plan.inRegisters)
         if (own == loop && plan.tallies[counter] == Tally::LapBits)
             out.add(m_clearLapBits, {Literal(counter)});
 }
@@ -179,9 +179,9 @@ void ProfileWriter::writeLapEnd(Splicer& out, const ProfilePlan& plan, std::uint
 }
 
 void ProfileWriter::writeLoopEnd(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const {
-    if (std::ranges::contains(plan.inRegisters | std::views::values, loop))
+    if (std::ranges::contains(plan.inRegisters, loop, &KeptCounter::tightLoop))
         out.add(m_findFirstLane);
-    for (const auto& [counter, own] : plan.inRegisters)
+    for (const auto& [counter, own, nest] : plan.inRegisters)
         if (own == loop)
             out.add(plan.tallies[counter] == Tally::Laps ? m_addLaps : m_addLapBits,
                     {Literal(counter), Literal(plan.countedBlocks[counter]), Literal(loop)});
@@ -209,23 +209,36 @@ void ProfileWriter::writeBitFlush(Splicer& out, const ProfilePlan& plan, std::ui
 void ProfileWriter::writeFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first,
                                std::string_view labelNumber) const {
     writeBitFlush(out, plan, first, labelNumber);
-    if (plan.inRegisters.empty())
+    writeNestFlush(out, plan, first, ptx::none, labelNumber);
+}
+
+void ProfileWriter::writeLeavingNests(Splicer& out, const ProfilePlan& plan, std::uint32_t first,
+                                      std::uint32_t block) const {
+    for (const auto& [exit, nest] :
+         std::ranges::equal_range(plan.nestExits, block, {}, &decltype(plan.nestExits)::value_type::first))
+        writeNestFlush(out, plan, first, nest, std::format("{}_{}", block, nest));
+}
+
+void ProfileWriter::writeNestFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::uint32_t nest,
+                                   std::string_view label) const {
+    if (!std::ranges::contains(plan.inRegisters, nest, &KeptCounter::nest))
         return;
     const auto forEachCounter = [&](const Snippet& snippet) {
-        for (const std::uint32_t counter : plan.inRegisters | std::views::keys) {
-            const std::uint64_t offset = (first + counter) * layout::counterBytes;
-            out.add(snippet, {Literal(counter), Literal(offset), Literal(offset + sizeof offset)});
+        for (const KeptCounter& kept : plan.inRegisters) {
+            const std::uint64_t offset = (first + kept.counter) * layout::counterBytes;
+            if (kept.nest == nest)
+                out.add(snippet, {Literal(kept.counter), Literal(offset), Literal(offset + sizeof offset)});
         }
     };
     if (m_sumsWarps) {
         out.add(m_openFlush);
         forEachCounter(m_gather);
-        out.add(m_skipSums, {labelNumber});
+        out.add(m_skipSums, {label});
         forEachCounter(m_sum);
-        out.add(m_pickLane, {labelNumber});
+        out.add(m_pickLane, {label});
     }
     forEachCounter(m_add);
-    out.add(m_closeFlush, {labelNumber});
+    out.add(m_closeFlush, {label});
     forEachCounter(m_clear);
 }
 

@@ -18,11 +18,15 @@ public:
     void writeLoopStart(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const;
     void writeLapEnd(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const;
     void writeLoopEnd(Splicer& out, const ProfilePlan& plan, std::uint32_t loop) const;
-    /// Moves the counters that are in registers to memory.
+    /// At a block's entry, moves the counters of the loops that end there to memory.
+    void writeLeavingNests(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::uint32_t block) const;
+    /// At the function's end, moves all the rest.
     void writeFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::string_view labelNumber) const;
 
 private:
     void writeBitFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::string_view labelNumber) const;
+    void writeNestFlush(Splicer& out, const ProfilePlan& plan, std::uint32_t first, std::uint32_t nest,
+                        std::string_view label) const;
 
     bool m_sumsWarps;
     Snippet m_global, m_setUp, m_declare, m_clear, m_countInRegisters, m_countInMemory;
