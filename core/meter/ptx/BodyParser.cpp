@@ -53,7 +53,7 @@ void BodyParser::parse(Function& function) {
                               lastClosedScope == none
                                   ? "The file may be truncated."
                                   : std::format("The last '}}' closes the scope that opens on line {}.",
-                                                m_lines.lineAt(lastClosedScope))};
+                                                std::ranges::count(m_text.substr(0, lastClosedScope), '\n') + 1)};
         }
         switch (m_scanner.peek()) {
         case '{':

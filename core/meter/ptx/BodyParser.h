@@ -12,8 +12,7 @@ namespace fuelscope::ptx {
 /// Splits function bodies into statements, and collects the part's opcodes on the way.
 class BodyParser {
 public:
-    BodyParser(Scanner& scanner, const LineIndex& lines, Part& part)
-        : m_scanner(scanner), m_lines(lines), m_part(part) {}
+    BodyParser(Scanner& scanner, std::string_view text, Part& part) : m_scanner(scanner), m_text(text), m_part(part) {}
 
     /// Reads from the opening brace to the closing one.
     void parse(Function& function);
@@ -27,7 +26,7 @@ private:
     std::uint32_t intern(std::string_view spelling);
 
     Scanner& m_scanner;
-    const LineIndex& m_lines;
+    std::string_view m_text;
     Part& m_part;
     boost::unordered_flat_map<std::string_view, std::uint32_t, NameHash> m_opcodeIndex;
     std::deque<std::string> m_joinedSpellings; ///< Keys of the index that stand nowhere in the text.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace fuelscope::ptx {
 namespace {
@@ -48,8 +49,8 @@ Opcode::Opcode(std::string_view text) : spelling(text) {
 }
 
 bool Opcode::has(std::string_view qualifier) const {
-    const auto parts = split(spelling, '.');
-    return std::ranges::contains(parts.begin() + 1, parts.end(), qualifier);
+    return std::ranges::any_of(spelling | std::views::split('.') | std::views::drop(1),
+                               [&](const auto& part) { return std::string_view(part) == qualifier; });
 }
 
 } // namespace fuelscope::ptx

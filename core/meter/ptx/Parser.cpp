@@ -91,7 +91,12 @@ std::vector<std::uint32_t> adopt(Part& part, Module& module,
 std::vector<std::string> parseDefinitions(Module& module, std::uint32_t begin) {
     const std::vector<Span> spans = guessParts(module.text, begin);
     std::vector<Part> parts(spans.size());
-    forEachInParallel(spans.size(), [&](std::size_t index) { parts[index] = parsePart(module, spans[index]); });
+    forEachInParallel(spans.size(), [&](std::size_t index) {
+        // Parsing needs no lines, so the other cores can start on it meanwhile.
+        if (index == 0)
+            module.lines = LineIndex(module.text);
+        parts[index] = parsePart(module, spans[index]);
+    });
 
     std::unordered_map<std::string, std::uint32_t> opcodeIndex;
     std::vector<std::vector<std::uint32_t>> opcodeNumbers;
@@ -147,7 +152,6 @@ Result<Module> parse(std::string text, std::string fileName) {
     Module module;
     module.text = FS_TRY(cleanSavedText(std::move(text), fileName));
     module.fileName = std::move(fileName);
-    module.lines = LineIndex(module.text);
     try {
         Scanner scanner(module.text);
         module.header = parseHeader(scanner, module.text);
@@ -156,6 +160,7 @@ Result<Module> parse(std::string text, std::string fileName) {
         findCalls(module, declared);
         findStructure(module);
     } catch (SyntaxError& error) {
+        module.lines = LineIndex(module.text);
         return badInput(std::move(error.cause), module.placeOf(error.offset), std::move(error.remedy));
     }
     return module;

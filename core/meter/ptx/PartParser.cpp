@@ -11,7 +11,7 @@ namespace {
 class PartParser {
 public:
     PartParser(const Module& module, std::uint32_t begin, Part& part)
-        : m_part(part), m_scanner(module.text, begin), m_bodies(m_scanner, module.lines, part) {}
+        : m_part(part), m_scanner(module.text, begin), m_bodies(m_scanner, module.text, part) {}
 
     void parse(std::uint32_t end) {
         while (m_scanner.offset() < end)
