@@ -31,11 +31,15 @@ Timed timeCommand(const std::vector<std::string>& command) {
     return {static_cast<double>(clock.nsecsElapsed()) / 1e9, done.output};
 }
 
+double medianOfFive(const std::function<double()>& measure) {
+    std::array<double, 5> values{};
+    std::ranges::generate(values, measure);
+    std::ranges::sort(values);
+    return values[2];
+}
+
 double medianSeconds(const std::vector<std::string>& command) {
-    std::array<double, 3> seconds{};
-    std::ranges::generate(seconds, [&] { return timeCommand(command).seconds; });
-    std::ranges::sort(seconds);
-    return seconds[1];
+    return medianOfFive([&] { return timeCommand(command).seconds; });
 }
 
 class RecordingBench {
@@ -44,8 +48,8 @@ public:
         // -arch=native would leave the PTX out.
         const std::string architecture = "-arch=" + test::sharedDevices().architectureOf(test::testedDevice);
         std::vector<std::future<Timed>> builds;
-        for (const std::string source :
-             {"resources/examples/kmeans.cu", "tests/bench/kernels/launches.cu", "tests/bench/kernels/sorting.cu"})
+        for (const std::string source : {"resources/examples/kmeans.cu", "tests/bench/kernels/launches.cu",
+                                         "tests/bench/kernels/sorting.cu", "tests/bench/kernels/library.cu"})
             builds.push_back(
                 std::async(timeCommand,
                            std::vector<std::string>{test::must(compile::findInToolkit("bin/nvcc")), "-O2", architecture,
@@ -58,8 +62,8 @@ public:
         std::println("| Short launches | Plain, µs | Recorded, µs | Gained, µs |\n| --- | --: | --: | --: |");
         for (const char* how : {"queued", "awaited", "streams", "graph"}) {
             const std::vector<std::string> command{pathOf("launches"), "20000", how};
-            const double plain = std::stod(timeCommand(command).output);
-            const double metered = std::stod(timeCommand(recorded(command)).output);
+            const double plain = medianOfFive([&] { return std::stod(timeCommand(command).output); });
+            const double metered = medianOfFive([&] { return std::stod(timeCommand(recorded(command)).output); });
             requireAllMetered();
             std::println("| {} | {:.1f} | {:.1f} | {:.1f} |", how, plain, metered, metered - plain);
         }
@@ -69,6 +73,21 @@ public:
         const double seconds = timeCommand(recorded({pathOf("launches"), "1000000", "queued"})).seconds;
         std::println("\nA million launches were recorded in {:.1f} s.", seconds);
         measureOpening(pathOf("recording"));
+    }
+
+    void measureLibrary() const {
+        const std::vector<std::string> command{pathOf("library")};
+        const std::string plain = timeCommand(command).output;
+        const std::string metered = timeCommand(recorded(command)).output;
+        requireAllMetered();
+        const std::string profiled = timeCommand(recorded(command, {"--profile"})).output;
+        std::println("\n| CUB's algorithm | Plain, ms | Recorded | With a profile |\n| --- | --: | --: | --: |");
+        const auto rowsOf = [](std::string_view output) { return split(trimmed(output), '\n'); };
+        const auto timeOf = [](std::string_view row) { return std::stod(std::string(split(row, '\t').at(1))); };
+        for (const auto& [row, meteredRow, profiledRow] :
+             std::views::zip(rowsOf(plain), rowsOf(metered), rowsOf(profiled)))
+            std::println("| {} | {:.3f} | {:.2f} | {:.2f} |", split(row, '\t')[0], timeOf(row),
+                         timeOf(meteredRow) / timeOf(row), timeOf(profiledRow) / timeOf(row));
     }
 
     void measurePrograms() const {
@@ -146,6 +165,7 @@ void measureRecording() {
     const RecordingBench bench;
     bench.measureLaunches();
     bench.measureMillion();
+    bench.measureLibrary();
     bench.measurePrograms();
 }
 

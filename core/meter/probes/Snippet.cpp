@@ -17,7 +17,8 @@ constexpr auto purposes = std::to_array<PurposeText>({
     {"setup", "Declares the meter's counters and registers, and gives them their first values."},
     {"signature", "Folds this block's signature into the thread's state, so that the path it takes shows in the run's "
                   "signature."},
-    {"fuel", "Adds the price of this block's instructions to the thread's fuel."},
+    {"fuel",
+     "Adds the price of this block to the thread's fuel, with that of any later blocks that always run when it does."},
     {"limit", "Lets loops and recursion stop. Once a thread has spent its budget, it adds its fuel to the run's total, "
               "and ends if the total has passed the limit."},
     {"call",
