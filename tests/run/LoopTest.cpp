@@ -268,11 +268,11 @@ private Q_SLOTS:
         QCOMPARE(result.warpCounts, (std::vector<std::uint64_t>{1, 51, 9, 51, 1}));
     }
 
-    /// Thread t skips the first t of 140 branches, in a warp that has fewer lanes than a word has counters.
+    /// Thread t skips the first t of 540 branches, in a warp that has fewer lanes than a word has counters.
     void profilesCountManyBranches() {
         std::string body = "mov.u32 %r0, %tid.x;";
         std::vector<std::uint64_t> expected{45};
-        for (std::uint64_t branch = 0; branch < 140; ++branch) {
+        for (std::uint64_t branch = 0; branch < 540; ++branch) {
             body += std::format("setp.gt.u32 %p0, %r0, {0}; @%p0 bra J{0}; add.u32 %r1, %r0, 1;\nJ{0}:", branch);
             expected.insert(expected.end(), {std::min(branch + 1, 45UL), 45});
         }

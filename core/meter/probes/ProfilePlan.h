@@ -15,7 +15,7 @@ enum class Tally : std::uint8_t {
 };
 
 /// Bits are kept for a function's first so many counters.
-inline constexpr std::uint32_t mostBitCounters = 128;
+inline constexpr std::uint32_t mostBitCounters = 512;
 
 /// A counter in registers.
 struct KeptCounter {

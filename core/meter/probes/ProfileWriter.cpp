@@ -82,12 +82,15 @@ ProfileWriter::ProfileWriter(const ProbeStyle& style) : m_sumsWarps(style.warpSu
         popc.b32 %fs_a, %fs_a;
         @%fs_p add.u32 %fs_warps#0, %fs_warps#0, %fs_a;)");
 
-    m_declareBits = make(".reg .b32 %fs_bits<4>, %fs_sum<8>;");
+    m_declareBits = make(std::format(".reg .b32 %fs_bits<{}>, %fs_sum<8>;", mostBitCounters / wordBits));
     m_clearBits = make("mov.b32 %fs_bits#0, 0;");
     m_setBit = make("or.b32 %fs_bits#0, %fs_bits#0, #1; ## B#2");
     m_rankLanes = make(R"(activemask.b32 %fs_lanes;
         and.b32 %fs_a, %fs_below, %fs_lanes;
         popc.b32 %fs_a, %fs_a; ## each lane adds to another counter)");
+    m_skipWord = make(R"(setp.ne.u32 %fs_p, %fs_bits#1, 0;
+        vote.sync.any.pred %fs_p, %fs_p, %fs_lanes;
+        @!%fs_p bra $fs_spread#0; ## no lane has been in these blocks)");
     m_sumBits = make(R"(shr.b32 %fs_c, %fs_bits#0, #1;
         and.b32 %fs_c, %fs_c, 0x01010101;
         redux.sync.add.u32 %fs_sum#1, %fs_c, %fs_lanes; ## the threads in four counters)");
@@ -195,6 +198,8 @@ void ProfileWriter::writeBitFlush(Splicer& out, const ProfilePlan& plan, std::ui
         const std::uint32_t lastSum = (count - 1) / bitsInASum;
         const std::string label = std::format("{}_{}", labelNumber, word);
         out.add(m_rankLanes);
+        if (word != 0)
+            out.add(m_skipWord, {label, Literal(word)});
         for (std::uint32_t sum = 0; sum <= lastSum; ++sum)
             out.add(m_sumBits, {Literal(word), Literal(sum)});
         out.add(m_clearBits, {Literal(word)});

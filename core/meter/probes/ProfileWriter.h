@@ -33,7 +33,8 @@ private:
     Snippet m_openFlush, m_gather, m_skipSums, m_sum, m_pickLane, m_add, m_closeFlush;
     Snippet m_declareLapBits, m_clearLapBits, m_firstLap, m_nextLap, m_markLap, m_findFirstLane, m_addLaps,
         m_addLapBits;
-    Snippet m_declareBits, m_clearBits, m_setBit, m_rankLanes, m_sumBits, m_openSpread, m_pickSum, m_closeSpread;
+    Snippet m_declareBits, m_clearBits, m_setBit, m_rankLanes, m_skipWord, m_sumBits, m_openSpread, m_pickSum,
+        m_closeSpread;
 };
 
 } // namespace fuelscope::meter
