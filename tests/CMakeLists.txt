@@ -26,7 +26,7 @@ if(FUELSCOPE_SANITIZE) # Its functions match the driver's in their calling conve
 endif()
 foreach(idle IN ITEMS cuArray3DCreate_v2 cuArrayDestroy cuCtxGetDevice cuCtxSetCurrent cuCtxSetLimit cuDeviceGet
         cuDeviceTotalMem_v2 cuEventCreate cuEventDestroy_v2 cuEventQuery cuEventSynchronize cuFuncGetAttribute
-        cuFuncSetAttribute cuGraphAddEmptyNode cuGraphChildGraphNodeGetGraph cuLaunchKernelEx cuLibraryUnload
+        cuFuncSetAttribute cuGraphAddEmptyNode cuGraphChildGraphNodeGetGraph cuLibraryUnload
         cuMemAddressFree cuMemAddressReserve cuMemAllocHost_v2 cuMemCreate cuMemFree_v2 cuMemFreeHost
         cuMemGetAllocationGranularity cuMemGetInfo_v2 cuMemHostRegister_v2 cuMemMap cuMemRelease cuMemSetAccess
         cuMemUnmap cuMemcpy3D_v2 cuMemcpyDtoD_v2 cuMemcpyDtoH_v2 cuMemcpyHtoD_v2 cuModuleLoadDataEx

@@ -25,8 +25,14 @@ Result<void> Channel::open() {
     FS_TRY(m_cuda.check(m_cuda.cuMemHostGetDevicePointer(&m_ringAddress, ring.data(), 0), "share memory with the GPU"));
     FS_TRY(m_cuda.check(m_cuda.cuStreamCreate(&m_ownStream, CU_STREAM_NON_BLOCKING), "create a stream"));
     FS_TRY(m_cuda.check(m_cuda.cuEventCreate(&m_chainEnd, CU_EVENT_DISABLE_TIMING), "create an event"));
+    CUdevice device = 0;
+    int major = 0;
+    m_cuda.cuCtxGetDevice(&device);
+    m_cuda.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    m_collectsEarly = major >= 9;
     CUmodule module = nullptr;
-    FS_TRY(m_cuda.check(m_cuda.cuModuleLoadData(&module, collector::ptx), "load the recorder's kernel"));
+    FS_TRY(m_cuda.check(m_cuda.cuModuleLoadData(&module, collector::ptx(m_collectsEarly).c_str()),
+                        "load the recorder's kernel"));
     return m_cuda.check(m_cuda.cuModuleGetFunction(&m_collector, module, collector::name),
                         "load the recorder's kernel");
 }
@@ -148,8 +154,11 @@ void Channel::extendChain(CUstream stream) {
 bool Channel::collect(const Target& target, CUstream stream) {
     collector::Order order = target.ownOrder;
     void* parameter = &order;
-    return m_cuda.cuLaunchKernel(m_collector, 1, 1, 1, order.threads(), 1, 1, 0, stream, &parameter, nullptr) ==
-           CUDA_SUCCESS;
+    CUlaunchAttribute early{};
+    early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    early.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig shape{1, 1, 1, order.threads(), 1, 1, 0, stream, &early, m_collectsEarly ? 1U : 0U};
+    return m_cuda.cuLaunchKernelEx(&shape, m_collector, &parameter, nullptr) == CUDA_SUCCESS;
 }
 
 void Channel::withdraw(std::size_t launches) {

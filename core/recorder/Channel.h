@@ -68,6 +68,7 @@ private:
 
     // From the first metered kernel on:
     CUfunction m_collector = nullptr;
+    bool m_collectsEarly = false;
     CUdeviceptr m_ringAddress = 0;
     CUstream m_ownStream = nullptr;
     CUevent m_chainEnd = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/Text.h"
 #include "meter/probes/Layout.h"
 
 #include <cstdint>
@@ -50,8 +51,7 @@ static_assert(meter::layout::stopped - meter::layout::total == 128 &&
 static_assert(meter::layout::stripeCount == 256 && meter::layout::stripeBytes == 128);
 static_assert(meter::layout::stripeFuel == 0 && meter::layout::stripeSignature == 8);
 
-inline constexpr const char* ptx = R"(.version 6.0
-.target sm_50
+inline constexpr std::string_view body = R"(
 .address_size 64
 
 .global .align 8 .u64 cursor;    // Where the next result goes.
@@ -87,6 +87,7 @@ inline constexpr const char* ptx = R"(.version 6.0
     mov.u32 %threads, %ntid.x;
     setp.eq.u32 %leads, %thread, 0;
 
+    // <wait>
     // Asked for together, these arrive together.
     ld.global.u64 %start, [cursor];
     ld.global.u64 %free, [seenFree];
@@ -231,6 +232,8 @@ REPORT:
     ld.volatile.global.u64 %a, [%ring+16];
     add.u64 %sum, %sum, %a;
     min.u64 %sum, %sum, %limit;
+    sub.u64 %sum, %limit, %sum;
+    not.b64 %sum, %sum;
     st.global.u64 [%cut], %sum;
 PUBLISH:
     membar.sys;
@@ -238,5 +241,11 @@ PUBLISH:
     ret;
 }
 )";
+
+/// From sm_90 on, it can be started while the launch before it still runs, and then waits by itself.
+inline std::string ptx(bool startsEarly) {
+    return startsEarly ? ".version 7.8\n.target sm_90" + replaced(body, "// <wait>", "griddepcontrol.wait;")
+                       : ".version 6.0\n.target sm_50" + std::string(body);
+}
 
 } // namespace fuelscope::recorder::collector

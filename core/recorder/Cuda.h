@@ -49,7 +49,7 @@ struct Cuda {
     FS_IMPORT(cuEventRecord);
     FS_IMPORT(cuEventQuery);
     FS_IMPORT(cuEventSynchronize);
-    FS_IMPORT(cuLaunchKernel);
+    FS_IMPORT(cuLaunchKernelEx);
     FS_IMPORT(cuGraphGetNodes);
     FS_IMPORT(cuGraphGetEdges);
     FS_IMPORT(cuGraphNodeGetType);

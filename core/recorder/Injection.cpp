@@ -28,6 +28,9 @@ constexpr int secondSubscriber = 39;
 using Callback = void(void* own, int domain, std::uint32_t id, const CallData* call);
 using Subscribe = int(void** subscriber, Callback* callback, void* own);
 using EnableDomain = int(std::uint32_t enable, void* subscriber, int domain);
+using EnableCallback = int(std::uint32_t enable, void* subscriber, int domain, std::uint32_t id);
+using GetCallbackName = int(int domain, std::uint32_t id, const char** name);
+constexpr std::uint32_t mostCallbacks = 4096;
 
 } // namespace cupti
 
@@ -50,7 +53,7 @@ struct ThreadState {
 thread_local ThreadState threadState;
 
 const Handler& handlerOf(std::uint32_t id, std::string_view function) {
-    static std::array<std::atomic<const Handler*>, 4096> known;
+    static std::array<std::atomic<const Handler*>, cupti::mostCallbacks> known;
     std::atomic<const Handler*>& slot = known[id % known.size()];
     if (slot == nullptr)
         slot = new Handler(handlerFor(function.substr(0, function.find('_'))));
@@ -79,6 +82,18 @@ void onCall(void* /*own*/, int /*domain*/, std::uint32_t id, const cupti::CallDa
     state.depth -= std::min(state.depth, 1U);
 }
 
+/// The recorder makes these for each launch, and hearing of a call takes time. None gives the program a result.
+void ignoreOwnCalls(SharedLibrary& library, void* subscriber) {
+    constexpr auto ignored =
+        std::to_array<std::string_view>({"cuCtxGetId", "cuStreamIsCapturing", "cuEventRecord", "cuStreamWaitEvent"});
+    auto* nameOf = library.find<cupti::GetCallbackName>("cuptiGetCallbackName");
+    auto* enable = library.find<cupti::EnableCallback>("cuptiEnableCallback");
+    for (std::uint32_t id = 1; nameOf != nullptr && enable != nullptr && id < cupti::mostCallbacks; ++id)
+        if (const char* name = nullptr; nameOf(cupti::driverDomain, id, &name) == 0 && name != nullptr &&
+                                        std::ranges::contains(ignored, split(name, '_')[0]))
+            enable(0, subscriber, cupti::driverDomain, id);
+}
+
 Result<void> subscribe(const std::vector<std::string>& candidates) {
     for (const std::string& path : candidates) {
         Result<SharedLibrary> library = SharedLibrary::open(path);
@@ -91,8 +106,10 @@ Result<void> subscribe(const std::vector<std::string>& candidates) {
         if (status == cupti::secondSubscriber)
             return missing("the program is already under a profiler, and NVIDIA's CUPTI serves only one at a time",
                            "Record it without the profiler.");
-        if (status == 0 && enable(1, subscriber, cupti::driverDomain) == 0)
+        if (status == 0 && enable(1, subscriber, cupti::driverDomain) == 0) {
+            ignoreOwnCalls(*library, subscriber);
             return {};
+        }
     }
     return missing("recording needs NVIDIA's CUPTI, and no libcupti.so that works with this driver was found",
                    "Install the toolkit's cuda-cupti package, or set FUELSCOPE_CUPTI to the library.");

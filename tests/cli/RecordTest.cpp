@@ -232,11 +232,11 @@ private Q_SLOTS:
             must(writeFile(pathOf("counters.bin").toStdString(), counters));
             launch::Launch shape = smallLaunch(collector::name, 32);
             shape.buffers = {"ring=u64[68]=zeros", "counters=u64[]=@" + pathOf("counters.bin").toStdString(),
-                             "rows=u64[912]=iota"};
-            shape.arguments = {
-                std::format("{{ptr=ring,u64=64,ptr=counters,u64={:d},u64=0,u64=0,ptr=rows,u64=19,u64=48,u64=4,u64={}}}",
-                            scheme == meter::Scheme::Tig, taken)};
-            const launch::RunResult result = runOk(collector::ptx, {}, shape);
+                             "rows=u64[912]=iota", "cut=u64[1]=zeros"};
+            shape.arguments = {std::format(
+                "{{ptr=ring,u64=64,ptr=counters,u64={:d},ptr=cut,u64=2^50,ptr=rows,u64=19,u64=48,u64=4,u64={}}}",
+                scheme == meter::Scheme::Tig, taken)};
+            const launch::RunResult result = runOk(collector::ptx(false), {}, shape);
             const meter::Reading expected = meter::readCounters({.scheme = scheme}, std::span(&counters, 1));
             const auto ringWord = [&](std::size_t index) {
                 return launch::formatElement(launch::ElementType::U64, result.buffers[0].bytes, index);
@@ -244,6 +244,8 @@ private Q_SLOTS:
             QCOMPARE(ringWord(0), std::to_string(4 + taken));
             QCOMPARE(ringWord(4), std::to_string(expected.fuel));
             QCOMPARE(ringWord(5), std::to_string(expected.signature));
+            QCOMPARE(launch::formatElement(launch::ElementType::U64, result.buffers[3].bytes, 0),
+                     std::to_string(meter::limitWord({.regions = {{}}}, (1UL << 50) - expected.fuel)->value));
             for (std::size_t word = 0; word < taken; ++word)
                 QCOMPARE(ringWord(8 + word), std::to_string(19 * (4 + word) + 48 * 18 * 19 / 2));
             for (std::size_t word = 0; word < 912; ++word)

@@ -170,6 +170,12 @@ private Q_SLOTS:
         QVERIFY(!text.contains("fs:fuel B2"));
     }
 
+    void aLocalVariableOfTheModuleMayBeWritten() {
+        const std::string ptx =
+            kernelWith("mov.u64 %rd0, own; st.local.u32 [%rd0], 1;", ".local .align 4 .b8 own[16];");
+        FS_VERIFY_CONTAINS(must(meter::instrument(analysisOf(ptx))).text, "mov.u64 %fs_y, own; // fs:guard");
+    }
+
     void streamingGivesTheSameText() {
         std::string body;
         for (int block = 0; block < 5000; ++block)

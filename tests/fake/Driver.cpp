@@ -280,6 +280,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
     });
 }
 
+CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void** parameters, void** extra) {
+    return cuLaunchKernel(function, shape->gridDimX, shape->gridDimY, shape->gridDimZ, shape->blockDimX,
+                          shape->blockDimY, shape->blockDimZ, shape->sharedMemBytes, shape->hStream, parameters, extra);
+}
+
 CUresult cuGraphCreate(CUgraph* graph, unsigned /*flags*/) {
     return give(graph, &state().graphs.emplace_back());
 }

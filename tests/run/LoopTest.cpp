@@ -225,6 +225,8 @@ private Q_SLOTS:
             true);
         row("counter is hidden", "L: { .reg .b32 %r0; add.s32 %r0, %r0, 1; } setp.lt.s32 %p0, %r0, %r1; @%p0 bra L;",
             false);
+        row("a label hides the counter", ".reg .u32 i; L: add.u32 i, i, 1; setp.lt.u32 %p0, i, %r1; { i: @%p0 bra L; }",
+            false);
         row("saturates", "L: add.sat.s32 %r0, %r0, 1; setp.le.s32 %p0, %r0, %r1; @%p0 bra L;", false);
         row("counter is in a vector",
             "L: mov.b64 {%r2, %r0}, %rd0; add.s32 %r0, %r0, 1; setp.lt.s32 %p0, %r0, %r1; @%p0 bra L;", false);
@@ -254,6 +256,14 @@ private Q_SLOTS:
         QFETCH(bool, isTrusted);
         const std::string ptx = kernelWith(body);
         QCOMPARE(goesByCounter(ptx) || !hasTests(ptx), isTrusted);
+    }
+
+    void aCalleeMayChangeARegisterOfTheModule() {
+        const std::string text =
+            metered(replaced(kernelWith("L: shr.u32 g, g, 1; call f; setp.gt.u32 %p0, g, 0; @%p0 bra L;",
+                                        ".reg .b32 g; .func f() { mov.u32 g, 8; ret; }"),
+                             "8.0\n.target sm_80", "2.3\n.target sm_20"));
+        FS_VERIFY_CONTAINS(text, "bra $fs_lap0;");
     }
 
     /// Thread t makes t + 20 laps, and takes the branch in every third if t is below 8.

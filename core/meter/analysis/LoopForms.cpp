@@ -36,13 +36,17 @@ bool isPlainName(const ptx::Operand& operand) {
 
 /// Whether a name means one register from the first statement to the last.
 bool keepsMeaning(const ptx::Module& module, std::span<const ptx::Statement> statements, std::string_view name) {
+    using enum ptx::StatementKind;
+    const ptx::NumberedName numbered(name);
     int depth = 0;
-    return std::ranges::none_of(statements, [&](const ptx::Statement& statement) {
-        depth += statement.kind == ptx::StatementKind::ScopeOpen ? 1 : 0;
-        depth -= statement.kind == ptx::StatementKind::ScopeClose ? 1 : 0;
-        return depth < 0 || (statement.kind == ptx::StatementKind::Declaration &&
-                             module.textOf(statement.span).contains(ptx::NumberedName(name).stem));
+    const bool isHidden = std::ranges::any_of(statements, [&](const ptx::Statement& statement) {
+        depth += statement.kind == ScopeOpen ? 1 : 0;
+        depth -= statement.kind == ScopeClose ? 1 : 0;
+        if (statement.kind == Label || statement.kind == BranchTable)
+            return ptx::NumberedName(module.labelOf(statement)) == numbered;
+        return depth < 0 || (statement.kind == Declaration && module.textOf(statement.span).contains(numbered.stem));
     });
+    return !isHidden && depth == 0;
 }
 
 /// The last statement from `begin` to before `end` that may write the register, or `none`.

@@ -7,9 +7,25 @@
 
 namespace fuelscope::meter {
 
-Scopes::Scopes(const ptx::Module& module, const ptx::Function& function)
-    : m_module(module), m_function(function), m_declared(function.results) {
-    m_declared.insert(m_declared.end(), function.parameters.begin(), function.parameters.end());
+Scopes::Scopes(const ptx::Module& module, const ptx::Function& function) : m_module(module), m_function(function) {
+    for (const auto* list : {&function.results, &function.parameters})
+        for (const ptx::Variable& variable : *list)
+            declare(variable);
+}
+
+void Scopes::declare(ptx::Variable variable) {
+    const auto index = static_cast<std::uint32_t>(m_declared.size());
+    (variable.range == 0 ? m_byName : m_rangesByStem)[variable.name].push_back(index);
+    if (variable.space == "local" || (variable.space == "param" && variable.offset < m_function.bodyBegin))
+        m_inLocalMemory.push_back(index);
+    m_declared.push_back(std::move(variable));
+}
+
+void Scopes::forgetLast() {
+    (m_declared.back().range == 0 ? m_byName : m_rangesByStem)[m_declared.back().name].pop_back();
+    m_declared.pop_back();
+    if (!m_inLocalMemory.empty() && m_inLocalMemory.back() == m_declared.size())
+        m_inLocalMemory.pop_back();
 }
 
 void Scopes::goTo(std::uint32_t statement) {
@@ -18,23 +34,35 @@ void Scopes::goTo(std::uint32_t statement) {
         if (passed.kind == ptx::StatementKind::ScopeOpen) {
             m_scopeStarts.push_back(m_declared.size());
         } else if (passed.kind == ptx::StatementKind::ScopeClose) {
-            m_declared.resize(m_scopeStarts.back());
+            while (m_declared.size() > m_scopeStarts.back())
+                forgetLast();
             m_scopeStarts.pop_back();
         } else if (passed.kind == ptx::StatementKind::Declaration) {
             ptx::Scanner scanner(m_module.text, passed.span.begin);
             scanner.acceptDirective(".extern");
             if (ptx::startsVariable(scanner.peekDirective()))
-                std::ranges::move(ptx::parseVariables(scanner), std::back_inserter(m_declared));
+                for (ptx::Variable& variable : ptx::parseVariables(scanner))
+                    declare(std::move(variable));
         }
     }
 }
 
 const ptx::Variable* Scopes::find(std::string_view name) const {
+    std::optional<std::uint32_t> innermost;
+    if (const auto named = m_byName.find(name); named != m_byName.end() && !named->second.empty())
+        innermost = named->second.back();
     const ptx::NumberedName numbered(name);
-    for (const ptx::Variable& variable : m_declared | std::views::reverse)
-        if (variable.range == 0 ? variable.name == name : numbered.isIn(variable))
-            return &variable;
-    return m_module.findVariable(name);
+    if (const auto ranges = m_rangesByStem.find(numbered.stem); ranges != m_rangesByStem.end())
+        for (const std::uint32_t index : ranges->second | std::views::reverse)
+            if (index > innermost && numbered.isIn(m_declared[index]))
+                return &m_declared[index];
+    return innermost ? &m_declared[*innermost] : m_module.findVariable(name);
+}
+
+std::vector<const ptx::Variable*> Scopes::inLocalMemory() const {
+    std::vector<const ptx::Variable*> variables(m_inLocalMemory.size());
+    std::ranges::transform(m_inLocalMemory, variables.begin(), [&](std::uint32_t index) { return &m_declared[index]; });
+    return variables;
 }
 
 } // namespace fuelscope::meter

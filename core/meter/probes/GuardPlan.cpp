@@ -6,6 +6,7 @@
 #include "meter/ptx/Registers.h"
 
 #include <algorithm>
+#include <set>
 
 namespace fuelscope::meter {
 namespace {
@@ -18,8 +19,10 @@ constexpr std::ptrdiff_t mostChecksInPredicate = 4;
 
 class GuardPlanner {
 public:
-    GuardPlanner(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms)
-        : m_module(module), m_function(function), m_forms(forms), m_scopes(module, function) {}
+    GuardPlanner(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms,
+                 std::span<const ptx::Variable* const> moduleLocals)
+        : m_module(module), m_function(function), m_forms(forms), m_moduleLocals(moduleLocals),
+          m_scopes(module, function) {}
 
     GuardPlan run() && {
         findAddressedParameters();
@@ -53,20 +56,22 @@ private:
                 for (const ptx::Variable& variable : *list)
                     if (variable.space == "param" && text.contains(variable.name) &&
                         std::ranges::contains(ptx::namesIn(m_module, statement), variable.name))
-                        m_addressed.push_back(variable.offset);
+                        m_addressed.insert(variable.offset);
         }
     }
 
     std::vector<LocalRange> visibleLocals() {
         m_scopes.goTo(m_at);
         std::vector<LocalRange> locals;
-        for (const ptx::Variable& variable : m_scopes.declared()) {
-            if (variable.space != "local" && !std::ranges::contains(m_addressed, variable.offset))
+        std::vector<const ptx::Variable*> variables = m_scopes.inLocalMemory();
+        variables.insert(variables.end(), m_moduleLocals.begin(), m_moduleLocals.end());
+        for (const ptx::Variable* variable : variables) {
+            if (variable->space != "local" && !m_addressed.contains(variable->offset))
                 continue;
-            for (std::uint64_t index = 0; index < std::clamp<std::uint64_t>(variable.range, 1, 256); ++index)
-                if (std::string name = variable.name + (variable.range == 0 ? "" : std::to_string(index));
-                    m_scopes.find(name) == &variable)
-                    locals.push_back({std::move(name), variable.bytes});
+            for (std::uint64_t index = 0; index < std::clamp<std::uint64_t>(variable->range, 1, 256); ++index)
+                if (std::string name = variable->name + (variable->range == 0 ? "" : std::to_string(index));
+                    m_scopes.find(name) == variable)
+                    locals.push_back({std::move(name), variable->bytes});
         }
         return locals;
     }
@@ -211,17 +216,19 @@ private:
     const ptx::Module& m_module;
     const ptx::Function& m_function;
     std::span<const StoreForm> m_forms;
+    std::span<const ptx::Variable* const> m_moduleLocals;
     Scopes m_scopes;
-    std::vector<std::uint32_t> m_addressed; ///< The offsets of those parameters' names.
-    std::vector<std::size_t> m_open;        ///< Checks of this block whose base still has the value that they saw.
+    std::set<std::uint32_t> m_addressed; ///< The offsets of those parameters' names.
+    std::vector<std::size_t> m_open;     ///< Checks of this block whose base still has the value that they saw.
     std::uint32_t m_at = 0;
     GuardPlan m_plan;
 };
 
 } // namespace
 
-GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms) {
-    return GuardPlanner(module, function, forms).run();
+GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms,
+                    std::span<const ptx::Variable* const> moduleLocals) {
+    return GuardPlanner(module, function, forms, moduleLocals).run();
 }
 
 } // namespace fuelscope::meter

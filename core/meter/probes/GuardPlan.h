@@ -44,7 +44,8 @@ struct GuardPlan {
     bool notesInRegister = false;
 };
 
-/// `forms` is by opcode.
-GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms);
+/// `forms` is by opcode. Before PTX 3.0, a module can have local variables outside its functions.
+GuardPlan planGuard(const ptx::Module& module, const ptx::Function& function, std::span<const StoreForm> forms,
+                    std::span<const ptx::Variable* const> moduleLocals);
 
 } // namespace fuelscope::meter

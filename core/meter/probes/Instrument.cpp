@@ -99,11 +99,15 @@ Result<ModulePlan> planModule(const Analysis& analysis, bool profile) {
 
     std::vector<StoreForm> forms(module.opcodes.size());
     std::ranges::transform(module.opcodes, forms.begin(), storeFormOf);
+    std::vector<const ptx::Variable*> moduleLocals;
+    for (const ptx::Variable& variable : module.variables)
+        if (variable.space == "local")
+            moduleLocals.push_back(&variable);
     plan.guards.resize(module.functions.size());
     plan.charges.resize(module.functions.size());
     forEachInParallel(module.functions.size(), [&](std::size_t index) {
         if (plan.calls.holdsState[index])
-            plan.guards[index] = planGuard(module, module.functions[index], forms);
+            plan.guards[index] = planGuard(module, module.functions[index], forms, moduleLocals);
         if (analysis.functions[index].metered)
             plan.charges[index] = planCharges(analysis, index);
     });

@@ -173,8 +173,8 @@ private:
         for (std::size_t loop = 0; loop < shapes.size(); ++loop) {
             const LoopShape& shape = shapes[loop];
             const std::uint32_t header = function.loops[loop].header;
-            const bool isReadable = !function.irreducible && shape.keepsRegisters && !shape.holdsTestedLoop &&
-                                    shape.backEdges == 1 && shape.firstBlock == header &&
+            const bool isReadable = !function.irreducible && !m_sharesRegisters && shape.keepsRegisters &&
+                                    !shape.holdsTestedLoop && shape.backEdges == 1 && shape.firstBlock == header &&
                                     shape.lastBlock == shape.latch && function.blocks[shape.latch].loop == loop;
             LoopForm form =
                 isReadable && shape.fuel <= mostUntestedLoopFuel ? forms.of(header, shape.latch) : LoopForm();
@@ -240,6 +240,8 @@ private:
     std::span<const std::vector<Charge>> m_charges;
     ptx::CallReach m_endangersLaps;
     bool m_profile;
+    /// Before PTX 3.0, functions can, and a callee could then change a loop's counter.
+    bool m_sharesRegisters = std::ranges::contains(m_module.variables, "reg", &ptx::Variable::space);
     std::vector<LoopPlan> m_plans;
     std::optional<CallCost> m_throughPointer;
 };

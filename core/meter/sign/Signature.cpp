@@ -55,7 +55,9 @@ std::vector<std::uint32_t> findRings(const ptx::Function& function) {
         members.assign(1, latches[loop.header]);
         const auto hasOneWayIn = [&](std::uint32_t block) {
             const std::span<const std::uint32_t> sources = predecessors.of(block);
-            return block != 0 && sources.front() == sources.back();
+            // Going on through an inner loop could only end at its head.
+            return block != 0 && sources.front() == sources.back() &&
+                   function.blocks[block].loop == function.blocks[loop.header].loop;
         };
         while (members.back() != loop.header && hasOneWayIn(members.back()))
             members.push_back(predecessors.of(members.back()).front());
