@@ -1,10 +1,13 @@
 #include "build/Registers.h"
 
 #include "compile/Toolkit.h"
+#include "meter/probes/Occupancy.h"
 
 #include <format>
 
 namespace fuelscope::build {
+
+namespace {
 
 meter::Footprints footprintsOf(const compile::Assembled& assembled) {
     meter::Footprints footprints;
@@ -13,6 +16,8 @@ meter::Footprints footprintsOf(const compile::Assembled& assembled) {
     return footprints;
 }
 
+} // namespace
+
 Result<compile::Options> assemblyOptions(compile::Options options, const ptx::Module& module) {
     if (options.architecture.empty())
         options.architecture = module.header.architecture < compile::oldestArchitecture
@@ -20,6 +25,23 @@ Result<compile::Options> assemblyOptions(compile::Options options, const ptx::Mo
                                    : module.header.target;
     options.architecture = FS_TRY(compile::normalisedArchitecture(options.architecture));
     return options;
+}
+
+Result<compile::Assembled> assembleFitted(compile::Assembly metered, const ptx::Function& kernel,
+                                          const compile::Assembled& plain, const Assembler& assemble) {
+    // A device caps it further for a block that needs that.
+    meter::Room room = meter::roomForAnyLaunch(kernel, footprintsOf(plain)[kernel.name]);
+    room.largestBlock = 0;
+    const std::string uncapped(metered.ptx);
+    std::map<meter::RegisterCaps, compile::Assembled> tried;
+    const auto assembleWith = [&](const meter::RegisterCaps& caps) -> Result<meter::Footprints> {
+        const std::string text = FS_TRY(meter::withRegisterCaps(uncapped, caps));
+        metered.ptx = text;
+        compile::Assembled assembled = FS_TRY(assemble(metered));
+        return footprintsOf(tried[caps] = std::move(assembled));
+    };
+    const unsigned capability = compile::capabilityOf(metered.options.architecture);
+    return std::move(tried.at(FS_TRY(meter::chooseRegisterCaps({{kernel.name, room}}, capability, assembleWith))));
 }
 
 Result<meter::ProbeOptions> fitRegisters(const meter::Analysis& analysis, meter::ProbeOptions probes,

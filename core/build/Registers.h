@@ -4,7 +4,6 @@
 #include "compile/Options.h"
 #include "device/Devices.h"
 #include "meter/probes/Instrument.h"
-#include "meter/probes/Occupancy.h"
 
 #include <stop_token>
 
@@ -13,7 +12,11 @@ namespace fuelscope::build {
 /// The options with which ptxas can assemble the module: for its own target, unless they name another.
 Result<compile::Options> assemblyOptions(compile::Options options, const ptx::Module& module);
 
-meter::Footprints footprintsOf(const compile::Assembled& assembled);
+using Assembler = std::function<Result<compile::Assembled>(const compile::Assembly&)>;
+
+/// Assembles metered PTX with the cap, if any, that keeps a kernel's occupancy. Its lines keep their numbers.
+Result<compile::Assembled> assembleFitted(compile::Assembly metered, const ptx::Function& kernel,
+                                          const compile::Assembled& plain, const Assembler& assemble);
 
 /// `probes`, with a cap on the registers of each kernel whose probes would cost it a block size or occupancy.
 Result<meter::ProbeOptions> fitRegisters(const meter::Analysis& analysis, meter::ProbeOptions probes,

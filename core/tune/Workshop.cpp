@@ -63,19 +63,11 @@ Result<CodePointer> Workshop::makeAfresh(const project::Project& project, const 
     code.staticFuel = code.build.analysis.functions[kernel].fuel;
     code.seconds = code.build.program.compileSeconds + plain.seconds;
     if (m_product == Product::Cubins && !module.needsLinking) {
-        // The code serves every block size, and the device caps it further for one that needs that.
-        meter::Room room = meter::roomForAnyLaunch(module.functions[kernel], build::footprintsOf(plain)[name]);
-        room.largestBlock = 0;
-        std::map<meter::RegisterCaps, std::string> cubins;
-        const auto assembleMetered = [&](const meter::RegisterCaps& caps) -> Result<meter::Footprints> {
-            const std::string text = FS_TRY(meter::withRegisterCaps(code.build.metered.text, caps));
-            assembly.ptx = text;
-            const compile::Assembled metered = FS_TRY(m_devices.assemble(assembly, stop, m_target.members[0]));
-            cubins[caps] = metered.cubin;
-            return build::footprintsOf(metered);
+        assembly.ptx = code.build.metered.text;
+        const auto assemble = [&](const compile::Assembly& one) {
+            return m_devices.assemble(one, stop, m_target.members[0]);
         };
-        const unsigned capability = compile::capabilityOf(assembly.options.architecture);
-        code.meteredCubin = cubins.at(FS_TRY(meter::chooseRegisterCaps({{name, room}}, capability, assembleMetered)));
+        code.meteredCubin = FS_TRY(build::assembleFitted(assembly, module.functions[kernel], plain, assemble)).cubin;
         code.plainCubin = std::move(plain.cubin);
         if (stop.stop_requested())
             return cancelled();

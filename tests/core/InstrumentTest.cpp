@@ -1,5 +1,6 @@
 #include "build/Registers.h"
 #include "compile/Assembler.h"
+#include "meter/probes/Occupancy.h"
 #include "meter/probes/RowMap.h"
 #include "meter/ptx/Parser.h"
 #include "support/Fixtures.h"

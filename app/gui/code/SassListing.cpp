@@ -1,6 +1,6 @@
 #include "gui/code/SassListing.h"
 
-#include "compile/Assembler.h"
+#include "build/Registers.h"
 #include "gui/look/Wording.h"
 #include "meter/check/Align.h"
 
@@ -41,9 +41,8 @@ std::vector<Entry> readListing(std::string_view listing) {
     return entries;
 }
 
-Result<Disassembly> disassemble(compile::Assembly assembly, const std::stop_token& stop) {
-    assembly.mapsLines = true;
-    compile::Assembled assembled = FS_TRY(compile::assemble(assembly, stop));
+Result<Disassembly> disassemble(compile::Assembled assembled, const compile::Assembly& assembly,
+                                const std::stop_token& stop) {
     Disassembly result{readListing(FS_TRY(compile::disassemble(assembled.cubin, stop, assembly.options.toolkit,
                                                                compile::Listing::WithPtxLines))),
                        {}};
@@ -94,9 +93,18 @@ Result<std::shared_ptr<const SassListing>> SassListing::make(const Snapshot& sna
                                                              const std::stop_token& stop) {
     const ptx::Module& module = snapshot.module();
     const bool relocatable = module.needsLinking || kernel.empty();
-    Disassembly plain = FS_TRY(disassemble({module.text, module.fileName, options, kernel, relocatable}, stop));
-    Disassembly metered =
-        FS_TRY(disassemble({snapshot.metered.text, "instrumented PTX", options, kernel, relocatable}, stop));
+    const auto assemble = [&](const compile::Assembly& one) { return compile::assemble(one, stop); };
+    compile::Assembly assembly{module.text, module.fileName, options, kernel, relocatable};
+    assembly.mapsLines = true;
+    const compile::Assembled original = FS_TRY(assemble(assembly));
+    assembly.ptx = snapshot.metered.text;
+    assembly.fileName = "instrumented PTX";
+    const compile::Assembled instrumented =
+        FS_TRY(kernel.empty() || snapshot.program.given
+                   ? assemble(assembly)
+                   : build::assembleFitted(assembly, *module.findFunction(kernel), original, assemble));
+    Disassembly plain = FS_TRY(disassemble(original, assembly, stop));
+    Disassembly metered = FS_TRY(disassemble(instrumented, assembly, stop));
     for (Entry& entry : plain.entries)
         entry.ptxLine = std::min(entry.ptxLine, module.lines.count());
     for (Entry& entry : metered.entries) {
