@@ -203,7 +203,7 @@ Result<meter::RegisterCaps> Modules::capsFor(const Image& image, const meter::An
         return tried.empty() ? uncapped
                              : footprintsOf(m_cuda, FS_TRY(meter::instrument(analysis, options)).text.c_str(), image);
     };
-    const meter::RegisterCaps caps = FS_TRY(meter::chooseRegisterCaps(rooms, oldestCapability(m_cuda), assemble));
+    meter::RegisterCaps caps = FS_TRY(meter::chooseRegisterCaps(rooms, oldestCapability(m_cuda), assemble));
     std::ignore = writeWhole(cached, pack(caps)); // A cache that cannot be written only costs time.
     return caps;
 }

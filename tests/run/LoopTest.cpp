@@ -15,7 +15,7 @@ public:
 
     explicit RandomLoop(std::uint32_t seed) : m_random(seed) {
         const bool rises = m_amount > 0;
-        const std::int64_t edge = pick<std::int64_t>({0, 0, 0, 1000, INT32_MAX, UINT32_MAX, INT64_MAX});
+        const auto edge = pick<std::int64_t>({0, 0, 0, 1000, INT32_MAX, UINT32_MAX, INT64_MAX});
         const std::uint64_t laps = pick({1, 2, 7, 33, 700});
         m_bound = static_cast<std::uint64_t>(edge) + pick({0, 0, 1, -1, 5});
         m_start = m_bound - laps * m_amount;
