@@ -19,6 +19,8 @@ public:
         const std::uint64_t laps = pick({1, 2, 7, 33, 700});
         m_bound = static_cast<std::uint64_t>(edge) + pick({0, 0, 1, -1, 5});
         m_start = m_bound - laps * m_amount;
+        // ptxas 13.0 unrolls even the plain loop wrongly if its bound has wrapped round.
+        m_staysRolled = edge > 1000 && static_cast<std::int64_t>(m_bound - edge) > 0;
         m_relation =
             pick<std::string_view>({rises ? "lt" : "gt", rises ? "le" : "ge", "ne", rises ? "lt" : "gt", "eq"});
         if (m_operation != "add") {
@@ -65,7 +67,9 @@ private:
     T pick(std::initializer_list<T> choices) {
         return choices.begin()[m_random() % choices.size()];
     }
-    static std::uint64_t countOf(std::string_view code) { return std::ranges::count(code, ';'); }
+    static std::uint64_t countOf(std::string_view code) {
+        return std::ranges::count(code, ';') - (code.contains(".pragma") ? 1 : 0);
+    }
 
     std::string type() const { return std::format("{}{}", m_isSigned ? 's' : 'u', m_bits); }
     std::string named(std::string_view number) const { return (m_bits == 32 ? "%r" : "%rd") + std::string(number); }
@@ -101,7 +105,8 @@ private:
     }
 
     std::string top() const {
-        return "L: add.u32 %r1, %r1, 1; and.b32 %r3, %r1, 1; setp.ne.u32 %p3, %r3, 0; setp.lt.u32 %p2, %r1, %r2;" +
+        return std::string(m_staysRolled ? "L: .pragma \"nounroll\"; " : "L: ") +
+               "add.u32 %r1, %r1, 1; and.b32 %r3, %r1, 1; setp.ne.u32 %p3, %r3, 0; setp.lt.u32 %p2, %r1, %r2;" +
                std::string(sometimes().empty() ? "\n" : "and.b32 %r3, %r1, 3; setp.ne.u32 %p1, %r3, 0; @%p1 bra M;\n");
     }
 
@@ -151,6 +156,7 @@ private:
     std::string_view m_operation = pick<std::string_view>({"add", "add", "shr", "shl"});
     std::int64_t m_amount = pick({1, 1, -1, 4, -4, 3, -12, 65536});
     std::string_view m_relation;
+    bool m_staysRolled = false;
     std::uint64_t m_start = 0;
     std::uint64_t m_bound = 0;
 };
@@ -256,6 +262,24 @@ private Q_SLOTS:
         QFETCH(bool, isTrusted);
         const std::string ptx = kernelWith(body);
         QCOMPARE(goesByCounter(ptx) || !hasTests(ptx), isTrusted);
+    }
+
+    /// The stop of the meter's inner loop wraps round here, which ptxas gets wrong if it may unroll that.
+    void aCounterMayEndAtTheTopOfItsType() {
+        const std::string ptx =
+            kernelWith("mov.u32 %r0, %tid.x; sub.s32 %r0, 2147483646, %r0; mov.u32 %r1, 0;\n"
+                       "L: add.u32 %r1, %r1, 1; add.s32 %r0, %r0, 1; setp.lt.s32 %p0, %r0, 2147483647; @%p0 bra L;\n"
+                       "ld.param.u64 %rd0, [out]; red.global.add.u32 [%rd0], %r1; ret;");
+        QCOMPARE(runExactly(ptx, {.costs = "count"}).fuel, 64 * 6 + 4 * (64 * 65 / 2));
+    }
+
+    /// Only the last lap should get to the code that charges them.
+    void aCountdownStaysInTheInnerLoop() {
+        const std::string text =
+            metered(kernelWith("mov.u32 %r0, 100;\nL: sub.u32 %r0, %r0, 1; setp.gt.u32 %p0, %r0, 2; @%p0 bra L;"));
+        const std::string counting = replaced(text, "@%fs_p bra $fs_lap0;",
+                                              "@%fs_p bra $fs_lap0; ld.param.u64 %rd0, [out]; red.add.u32 [%rd0], 1;");
+        QCOMPARE(launch::formatSum(must(tryRun(counting, {}, smallLaunch("k", 1))).buffers.at(0).sum), "1");
     }
 
     void aCalleeMayChangeARegisterOfTheModule() {

@@ -7,8 +7,13 @@
 namespace fuelscope::meter {
 namespace {
 
-std::string_view typeOf(const CountedLoop& loop) {
-    return loop.bits == 32 ? (loop.isSigned ? "s32" : "u32") : (loop.isSigned ? "s64" : "u64");
+std::string_view typeOf(unsigned bits, bool isSigned) {
+    return bits == 32 ? (isSigned ? "s32" : "u32") : (isSigned ? "s64" : "u64");
+}
+
+/// An unsigned counter that falls towards 0 would have a stop that wraps round, and leave the inner loop in each lap.
+std::string_view innerTypeOf(const CountedLoop& loop) {
+    return typeOf(loop.bits, loop.isSigned || loop.step < 0);
 }
 
 /// Modulo 2^32, by Newton's method. An odd number is its own inverse in 3 bits, and each round doubles that.
@@ -33,7 +38,7 @@ LapWriter::LapWriter(const ProbeStyle& style) {
     };
     m_again = again("setp.lt.u32 %fs_p, %fs_laps#0, #1;");
     m_againIf = again("setp.lt.and.u32 %fs_p, %fs_laps#0, #1, #2;");
-    m_keepRolled = make(Purpose::Limit, ".pragma \"nounroll\"; ## as the original says\n$fs_past_pragma#0:");
+    m_keepRolled = make(Purpose::Limit, ".pragma \"nounroll\"; ## the inner loop stays as it is\n$fs_past_pragma#0:");
     m_halve = make(Purpose::Fuel, "shr.u32 %fs_laps#0, %fs_laps#0, #1; ## over its step");
     m_divide = make(Purpose::Fuel, "mul.lo.u32 %fs_laps#0, %fs_laps#0, #1; ## this divides a multiple of #2 by that");
     m_charge = make(Purpose::Fuel, std::format("mad.{}.u32 %fs_fuel, %fs_laps#0, #1, %fs_fuel; ## the laps",
@@ -62,6 +67,7 @@ LapWriter::LapWriter(const ProbeStyle& style) {
             .noteStart = sized(Purpose::Limit, R"(mov.b<bits> <value>, #1; ## the loop's own counter will tell its laps
                 cvt.u32.u<bits> %fs_laps#0, <value>;
                 mov.b<bits> <bound>, #2;)"),
+            .signBound = sized(Purpose::Limit, "min.u<bits> <bound>, <bound>, #0; ## it is compared with a sign"),
             .widenBound = sized(Purpose::Limit, "add.s<bits> <bound>, <bound>, #0;"),
             .pullBoundIn = sized(Purpose::Limit, R"(add.s<bits> <value>, <value>, #0; ## where it is after #3 laps
                 #1.#2 %fs_stop<bits>, <value>, <bound>;)"),
@@ -72,7 +78,7 @@ LapWriter::LapWriter(const ProbeStyle& style) {
             // Without the first line, ptxas would find the original's test again, and keep that in the loop too.
             .decide = sized(Purpose::Limit, R"(#0.#1 <value>, <value>, %fs_stop<bits>;
                 mov.b<bits> <bound>, #2;
-                setp.#3#4.#1 #5, <value>, <bound>#6; ## the loop's own test)"),
+                setp.#3#4.#7 #5, <value>, <bound>#6; ## the loop's own test)"),
             .lapsUp = laps("%fs_c, %fs_laps#0"),
             .lapsDown = laps("%fs_laps#0, %fs_c")};
     }
@@ -92,16 +98,20 @@ void LapWriter::writeOpening(Splicer& out, const TightLoop& loop, std::uint32_t 
     if (const std::optional<CountedLoop>& counted = loop.counted) {
         const CountedCode& code = m_counted[counted->bits / 64];
         out.add(code.noteStart, {Literal(number), counted->counter, counted->bound});
-        if (counted->goesOn == Relation::AtMost || counted->goesOn == Relation::AtLeast)
+        const bool isInclusive = counted->goesOn == Relation::AtMost || counted->goesOn == Relation::AtLeast;
+        if (!counted->isSigned && counted->step < 0)
+            out.add(code.signBound, {Literal((1ULL << (counted->bits - 1)) - (isInclusive ? 0 : 1), 16)});
+        if (isInclusive)
             out.add(code.widenBound, {counted->step > 0 ? "1" : "-1"});
         const auto reach = static_cast<std::int64_t>(loop.mostLaps * counted->step + counted->offset);
         out.add(code.pullBoundIn,
-                {Literal(reach), counted->step > 0 ? "min" : "max", typeOf(*counted), Literal(loop.mostLaps)});
+                {Literal(reach), counted->step > 0 ? "min" : "max", innerTypeOf(*counted), Literal(loop.mostLaps)});
     } else {
         out.add(m_clear, {Literal(number)});
     }
     out.add(m_label, {Literal(number)});
-    if (loop.staysRolled)
+    // ptxas unrolls a counted loop wrongly if the distance from its start to its stop overflows.
+    if (loop.staysRolled || loop.counted)
         out.add(m_keepRolled, {Literal(number)});
 }
 
@@ -121,10 +131,10 @@ void LapWriter::writeAgain(Splicer& out, const TightLoop& loop, std::uint32_t nu
     const bool rises = counted.step > 0;
     const std::string_view joined = counted.alsoNeeds.empty() ? "" : ".and";
     const std::string other = counted.alsoNeeds.empty() ? "" : ", " + counted.alsoNeeds;
-    out.add(code.again,
-            {label, counted.counter, Literal(counted.offset), rises ? "lt" : "gt", joined, typeOf(counted), other});
-    out.add(code.decide, {rises ? "max" : "min", typeOf(counted), counted.bound, nameOf(counted.computed), joined,
-                          guard->predicate, other});
+    out.add(code.again, {label, counted.counter, Literal(counted.offset), rises ? "lt" : "gt", joined,
+                         innerTypeOf(counted), other});
+    out.add(code.decide, {rises ? "max" : "min", innerTypeOf(counted), counted.bound, nameOf(counted.computed), joined,
+                          guard->predicate, other, typeOf(counted.bits, counted.isSigned)});
     out.add(rises ? code.lapsUp : code.lapsDown, {label, counted.counter});
     // ptxas would make a real division of a `div`.
     const auto stride = static_cast<std::uint32_t>(std::abs(counted.step));

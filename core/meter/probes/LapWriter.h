@@ -27,7 +27,7 @@ public:
 private:
     /// For counters of one width.
     struct CountedCode {
-        Snippet noteStart, widenBound, pullBoundIn, again, decide, lapsUp, lapsDown;
+        Snippet noteStart, signBound, widenBound, pullBoundIn, again, decide, lapsUp, lapsDown;
     };
 
     Snippet m_declare, m_declareStops, m_clear, m_label, m_again, m_keepRolled, m_againIf, m_halve, m_divide;
