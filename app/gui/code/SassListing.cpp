@@ -96,15 +96,15 @@ Result<std::shared_ptr<const SassListing>> SassListing::make(const Snapshot& sna
     const auto assemble = [&](const compile::Assembly& one) { return compile::assemble(one, stop); };
     compile::Assembly assembly{module.text, module.fileName, options, kernel, relocatable};
     assembly.mapsLines = true;
-    const compile::Assembled original = FS_TRY(assemble(assembly));
+    compile::Assembled original = FS_TRY(assemble(assembly));
     assembly.ptx = snapshot.metered.text;
     assembly.fileName = "instrumented PTX";
-    const compile::Assembled instrumented =
+    compile::Assembled instrumented =
         FS_TRY(kernel.empty() || snapshot.program.given
                    ? assemble(assembly)
                    : build::assembleFitted(assembly, *module.findFunction(kernel), original, assemble));
-    Disassembly plain = FS_TRY(disassemble(original, assembly, stop));
-    Disassembly metered = FS_TRY(disassemble(instrumented, assembly, stop));
+    Disassembly plain = FS_TRY(disassemble(std::move(original), assembly, stop));
+    Disassembly metered = FS_TRY(disassemble(std::move(instrumented), assembly, stop));
     for (Entry& entry : plain.entries)
         entry.ptxLine = std::min(entry.ptxLine, module.lines.count());
     for (Entry& entry : metered.entries) {

@@ -22,6 +22,15 @@ std::string granuleCheckCode(const ProbeStyle& style, std::string_view address, 
                            : std::format("setp.lt.or.u32 %fs_wild, %fs_a, {}, %fs_wild;", layout::guardedGranules));
 }
 
+/// Clears %fs_p if a store of #0 bytes at the local address %fs_a lies between the two registers.
+std::string allowRangeCode(std::string_view begin, std::string_view end, std::string_view what) {
+    return std::format(R"(sub.s32 %fs_b, {}, #0;
+        setp.lt.s32 %fs_q, %fs_a, {};
+        setp.gt.or.s32 %fs_q, %fs_a, %fs_b, %fs_q;
+        and.pred %fs_p, %fs_p, %fs_q; ## outside {}?)",
+                       end, begin, what);
+}
+
 std::string spanCheckCode(bool inRegister) {
     return std::format(R"(mov.u32 %fs_a, #1;
         mul.wide.u32 %fs_y, %fs_a, #2; ## how far the store reaches
@@ -84,10 +93,7 @@ GuardWriter::GuardWriter(const ProbeStyle& style) {
         cvt.u32.u64 %fs_b, %fs_y;
         sub.u32 %fs_b, %fs_a, %fs_b;
         setp.gt.and.u32 %fs_p, %fs_b, #1, %fs_p; ## outside this variable?)");
-    m_allowCallers = make(R"(sub.s32 %fs_b, %fs_high, #0;
-        setp.lt.s32 %fs_q, %fs_a, %fs_low;
-        setp.gt.or.s32 %fs_q, %fs_a, %fs_b, %fs_q;
-        and.pred %fs_p, %fs_p, %fs_q; ## outside the callers' variables?)");
+    m_allowCallers = make(allowRangeCode("%fs_low", "%fs_high", "the callers' variables"));
 
     // None of this depends on the direction in which the stack grows.
     m_noteStack = make(R"(.reg .b32 %fs_frameEnd, %fs_frameStack, %fs_first, %fs_last;
@@ -99,10 +105,7 @@ GuardWriter::GuardWriter(const ProbeStyle& style) {
         cvt.u32.u64 %fs_last, %fs_z;
         min.u32 %fs_first, %fs_last, %fs_frameEnd;
         max.u32 %fs_last, %fs_last, %fs_frameEnd;)");
-    m_allowAllocated = make(R"(sub.s32 %fs_b, %fs_last, #0;
-        setp.lt.s32 %fs_q, %fs_a, %fs_first;
-        setp.gt.or.s32 %fs_q, %fs_a, %fs_b, %fs_q;
-        and.pred %fs_p, %fs_p, %fs_q; ## outside what it has allocated?)");
+    m_allowAllocated = make(allowRangeCode("%fs_first", "%fs_last", "what it has allocated"));
     m_checkAllocation = make(std::format(R"(min.u64 %fs_x, %fs_x, {0};
         cvt.u32.u64 %fs_a, %fs_x;
         add.u32 %fs_a, %fs_a, #1;

@@ -136,7 +136,6 @@ private:
             LoopShape& shape = shapes[block.loop];
             shape.firstBlock = std::min(shape.firstBlock, index);
             shape.lastBlock = index;
-            shape.keepsRegisters &= block.call == none || costOf(function.calls[block.call]).keepsLaps;
             const bool isHeader = function.loops[block.loop].header == index;
             // The latch could not see a label that we put inside a scope of the header's.
             if (isHeader && block.label < block.entry)
@@ -146,8 +145,9 @@ private:
             const ptx::Flow flow = m_module.opcodeOf(function.statements[block.end - 1]).flow;
             const CallCost call = block.call == none ? CallCost() : costOf(function.calls[block.call]);
             shape.fuel = std::min(shape.fuel + meter.blocks[index].fuel + call.fuel, saturatedFuel);
-            shape.tight &= shape.keepsRegisters &&
-                           (flow == ptx::Flow::Next || flow == ptx::Flow::Branch || flow == ptx::Flow::Call);
+            shape.keepsRegisters &= call.keepsLaps;
+            shape.tight &=
+                call.keepsLaps && (flow == ptx::Flow::Next || flow == ptx::Flow::Branch || flow == ptx::Flow::Call);
             shape.stirsInside |= block.call != none || (!isHeader && meter.blocks[index].step.stirs);
         }
         return shapes;

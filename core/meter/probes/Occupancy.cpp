@@ -27,8 +27,8 @@ Multiprocessor multiprocessorOf(unsigned capability) {
 }
 
 std::uint64_t residentBlocks(const Multiprocessor& multiprocessor, const Room& room, unsigned registers) {
-    const std::uint64_t warpsInBanks = 16384 / ((std::max(registers, 1U) + 7) / 8 * 256) * 4;
-    return std::min({std::min(warpsInBanks, multiprocessor.warps) / ((room.usualBlock + 31) / 32),
+    const auto warps = std::min<std::uint64_t>(warpsInBanks(registers), multiprocessor.warps);
+    return std::min({warps / ((room.usualBlock + 31) / 32),
                      multiprocessor.sharedKilobytes * 1024 / (room.plain.sharedBytes + 1024), 32UL});
 }
 

@@ -8,8 +8,12 @@
 /// A multiprocessor has four banks of 16,384 registers, and a warp takes its own from one, in steps of 256.
 namespace fuelscope::meter {
 
+constexpr unsigned warpsInBanks(unsigned registers) {
+    return 16384 / ((std::max(registers, 1U) + 7) / 8 * 256) * 4;
+}
+
 constexpr unsigned largestBlock(unsigned registers) {
-    return std::min(1024U, 16384 / ((std::max(registers, 1U) + 7) / 8 * 256) * 4 * 32);
+    return std::min(1024U, warpsInBanks(registers) * 32);
 }
 
 /// The most registers that a thread may have, if a block of so many is to fit.
